@@ -76,9 +76,10 @@ TEST(MaskSecrets, MasksAPrivateKeyWholeOrCutShort) {
 
 TEST(MaskSecrets, LeavesCodeAndProse) {
   for (const char* text :
-       {"token = self.tokens2", "password: string", R"({"token":123456789e5})", "PASSWORD=$FROM_ENV",
-        "task-runner-with-a-long-name-2", "sk-learn-compatible-estimators", "https://host:8080/a@b",
-        "postgres://app:${PASSWORD}@db", "API_KEY=your_key_here1", "the bearer responsibilities"}) {
+       {"token = self.tokens2", "password: string", R"({"token":123456789e5})",
+        "PASSWORD=$FROM_ENV", "task-runner-with-a-long-name-2", "sk-learn-compatible-estimators",
+        "https://host:8080/a@b", "postgres://app:${PASSWORD}@db", "API_KEY=your_key_here1",
+        "the bearer responsibilities"}) {
     EXPECT_EQ(MaskSecrets(text), text);
   }
 }
