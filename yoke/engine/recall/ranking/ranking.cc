@@ -1,0 +1,171 @@
+#include "yoke/engine/recall/ranking/ranking.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/str_cat.h"
+#include "base/text.h"
+
+namespace yoke {
+namespace {
+
+constexpr double kSaturation = 0.9;    // BM25's k1.
+constexpr double kLengthEffect = 0.4;  // BM25's b.
+constexpr double kAnywhereShare = 0.35;
+// What a turn keeps of its score when it has almost none of the query's words.
+constexpr double kPartialFloor = 0.5;
+
+std::string Excerpt(std::string_view text, std::string_view word) {
+  constexpr size_t kBefore = 40;
+  constexpr size_t kCharacters = 100;
+  const size_t at = word.data() - text.data();
+  size_t begin = 0;
+  if (at > kBefore) {
+    begin = std::min(text.find_first_of(" \n", at - kBefore), at);
+  }
+  return Ellipsize(
+      absl::StrCat(begin > 0 ? "…" : "", OneLine(Utf8Prefix(text.substr(begin), 8 * kCharacters))),
+      kCharacters);
+}
+
+}  // namespace
+
+SessionRanker::SessionRanker(std::vector<SearchConcept> query) : query_(std::move(query)) {
+  for (const SearchConcept& word : query_) {
+    for (const SearchConcept::Reading& reading : word.readings) {
+      maybe_wanted_[reading.term % maybe_wanted_.size()] = true;
+      index_of_.try_emplace(reading.term, index_of_.size());
+    }
+  }
+  wanted_.resize(index_of_.size());
+}
+
+void SessionRanker::Add(int64_t session, int turn, SearchDocument document) {
+  if (sessions_ == 0 || session != last_session_) ++sessions_;
+  last_session_ = session;
+  if (turn != kTitleTurn) {
+    ++turns_;
+    total_length_ += document.size();
+  }
+  for (size_t i = 0; i < document.size(); ++i) {
+    const SearchTerm term = document.term(i);
+    if (!maybe_wanted_[term % maybe_wanted_.size()]) [[likely]] {
+      continue;
+    }
+    const auto found = index_of_.find(term);
+    if (found == index_of_.end()) continue;
+    Wanted& wanted = wanted_[found->second];
+    if (std::exchange(wanted.last_session, sessions_) != sessions_) ++wanted.sessions;
+    if (candidates_.empty() || candidates_.back().session != session) {
+      candidates_.push_back({session, hits_.size()});
+    }
+    hits_.push_back({.wanted = found->second,
+                     .turn = turn,
+                     .length = static_cast<uint16_t>(std::min<size_t>(document.size(), UINT16_MAX)),
+                     .weight = document.weight(i)});
+  }
+}
+
+std::vector<std::vector<SessionRanker::Use>> SessionRanker::Uses() const {
+  const auto rarity = [&](int sessions) {
+    return std::log(1 + (sessions_ - sessions + 0.5) / (sessions + 0.5));
+  };
+  std::vector<std::vector<Use>> uses(wanted_.size());
+  for (size_t word = 0; word < query_.size(); ++word) {
+    const int as_typed = wanted_[index_of_.at(query_[word].readings[0].term)].sessions;
+    for (const SearchConcept::Reading& reading : query_[word].readings) {
+      if (reading.respelled && as_typed > 0) continue;
+      const uint32_t index = index_of_.at(reading.term);
+      // A rare synonym of a common word says no more than the word.
+      const double worth = reading.closeness * rarity(std::max(wanted_[index].sessions, as_typed));
+      uses[index].push_back({word, reading.term, worth});
+    }
+  }
+  return uses;
+}
+
+RankedSession SessionRanker::Score(size_t candidate, const std::vector<std::vector<Use>>& uses,
+                                   bool explain) const {
+  struct Found {
+    double score = 0;
+    SearchTerm term = kNoSearchTerm;
+    int turn = kTitleTurn;
+  };
+  using Row = absl::InlinedVector<Found, 8>;  // One for each word of the query.
+  Row anywhere(query_.size()), in_turn(query_.size()), in_best_turn(query_.size());
+  const double usual_length = std::max(1.0, 1.0 * total_length_ / std::max<int64_t>(turns_, 1));
+  const size_t end =
+      candidate + 1 < candidates_.size() ? candidates_[candidate + 1].first_hit : hits_.size();
+
+  RankedSession ranked{.session = candidates_[candidate].session};
+  for (size_t i = candidates_[candidate].first_hit; i < end; ++i) {
+    const Hit& hit = hits_[i];
+    const double mentions = 1.0 * hit.weight / kMentionWeight;
+    const double length = hit.turn == kTitleTurn ? 1 : hit.length / usual_length;
+    const double strength = mentions * (kSaturation + 1) /
+                            (mentions + kSaturation * (1 - kLengthEffect + kLengthEffect * length));
+    for (const Use& use : uses[hit.wanted]) {
+      const Found found{use.worth * strength, use.term, hit.turn};
+      if (found.score > in_turn[use.word].score) in_turn[use.word] = found;
+      if (found.score > anywhere[use.word].score) anywhere[use.word] = found;
+    }
+    if (i + 1 < end && hits_[i + 1].turn == hit.turn) continue;
+
+    double sum = 0, words = 0;
+    for (const Found& found : in_turn) {
+      sum += found.score;
+      words += found.score > 0;
+    }
+    sum *= kPartialFloor + (1 - kPartialFloor) * words / query_.size();
+    if (sum > ranked.score) {
+      ranked.score = sum;
+      ranked.best_turn = hit.turn;
+      in_best_turn = in_turn;
+    }
+    std::ranges::fill(in_turn, Found{});
+  }
+
+  for (size_t word = 0; word < query_.size(); ++word) {
+    ranked.score += kAnywhereShare * anywhere[word].score;
+    const Found& found = in_best_turn[word].score > 0 ? in_best_turn[word] : anywhere[word];
+    if (explain && found.score > 0) {
+      ranked.evidence.push_back({query_[word].word, found.term, found.turn});
+    }
+  }
+  return ranked;
+}
+
+std::vector<RankedSession> SessionRanker::Best(size_t limit) const {
+  const std::vector<std::vector<Use>> uses = Uses();
+  std::vector<std::pair<double, size_t>> order;  // The negated score, and the candidate.
+  for (size_t candidate = 0; candidate < candidates_.size(); ++candidate) {
+    const double score = Score(candidate, uses, false).score;
+    if (score > 0) order.emplace_back(-score, candidate);
+  }
+  limit = std::min(limit, order.size());
+  std::ranges::partial_sort(order, order.begin() + limit);
+  std::vector<RankedSession> best;
+  best.reserve(limit);
+  for (size_t i = 0; i < limit; ++i) best.push_back(Score(order[i].second, uses, true));
+  return best;
+}
+
+SearchSighting FindSearchTerm(SearchTerm term, std::span<const SearchText> texts) {
+  for (const SearchText& text : texts) {
+    for (const std::string_view part : SearchedParts(text)) {
+      for (const SearchWord& word : SplitSearchWords(part)) {
+        if (word.term == term) return {text.field, OneLine(word.text), Excerpt(part, word.text)};
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace yoke

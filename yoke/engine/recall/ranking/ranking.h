@@ -1,0 +1,98 @@
+// Orders sessions by how well they match a query, and says why.
+//
+// Each turn is scored by BM25. A session scores what its best turn does, so that a long session on
+// many topics is not diluted, plus a part for each word that it has anywhere.
+
+#ifndef YOKE_YOKE_ENGINE_RECALL_RANKING_RANKING_H_
+#define YOKE_YOKE_ENGINE_RECALL_RANKING_RANKING_H_
+
+#include <bitset>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "yoke/engine/recall/ranking/document.h"
+#include "yoke/engine/recall/ranking/query.h"
+
+namespace yoke {
+
+// The turn number of the document that holds a session's title and repository.
+inline constexpr int kTitleTurn = 0;
+
+// Where a word of the query was found.
+struct SearchEvidence {
+  std::string word;
+  SearchTerm term = kNoSearchTerm;
+  int turn = kTitleTurn;
+};
+
+struct RankedSession {
+  int64_t session = 0;
+  double score = 0;
+  int best_turn = kTitleTurn;
+  std::vector<SearchEvidence> evidence;  // In the query's order.
+};
+
+// Memory grows with the matches, not with the documents. Not thread-safe.
+class SessionRanker {
+ public:
+  explicit SessionRanker(std::vector<SearchConcept> query);
+
+  // Give it every document, matching or not, with those of a session next to each other.
+  void Add(int64_t session, int turn, SearchDocument document);
+
+  // The best `limit` of the sessions that match at all, best first; of equals, the one added first.
+  std::vector<RankedSession> Best(size_t limit) const;
+
+ private:
+  struct Wanted {  // A term of the query.
+    int sessions = 0;
+    int last_session = -1;
+  };
+  struct Hit {
+    uint32_t wanted;
+    int32_t turn;
+    uint16_t length;
+    uint8_t weight;
+  };
+  struct Candidate {
+    int64_t session;
+    size_t first_hit;
+  };
+  struct Use {  // What a term is worth to a word of the query.
+    size_t word;
+    SearchTerm term;
+    double worth;
+  };
+
+  std::vector<std::vector<Use>> Uses() const;
+  RankedSession Score(size_t candidate, const std::vector<std::vector<Use>>& uses,
+                      bool explain) const;
+
+  std::vector<SearchConcept> query_;
+  std::bitset<1 << 16> maybe_wanted_;
+  absl::flat_hash_map<SearchTerm, uint32_t> index_of_;
+  std::vector<Wanted> wanted_;
+  std::vector<Hit> hits_;
+  std::vector<Candidate> candidates_;
+  int64_t last_session_ = 0;
+  int sessions_ = 0;
+  int64_t turns_ = 0;
+  int64_t total_length_ = 0;
+};
+
+struct SearchSighting {
+  SearchField field = SearchField::kTitle;
+  std::string found;    // The word as it is written there.
+  std::string excerpt;  // One printable line around it.
+};
+
+// The first place in `texts` that has `term`; `found` is empty if none does.
+SearchSighting FindSearchTerm(SearchTerm term, std::span<const SearchText> texts);
+
+}  // namespace yoke
+
+#endif  // YOKE_YOKE_ENGINE_RECALL_RANKING_RANKING_H_

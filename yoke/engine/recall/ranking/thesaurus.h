@@ -1,0 +1,18 @@
+// Words that programmers use for the same thing. Only queries are expanded, so the list can change
+// without rebuilding any index.
+
+#ifndef YOKE_YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
+#define YOKE_YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
+
+#include <vector>
+
+#include "yoke/engine/recall/ranking/terms.h"
+
+namespace yoke {
+
+// The other terms of each group that holds `term`.
+std::vector<SearchTerm> RelatedSearchTerms(SearchTerm term);
+
+}  // namespace yoke
+
+#endif  // YOKE_YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
