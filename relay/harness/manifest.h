@@ -34,7 +34,11 @@ struct Manifest {
   // The first is its command line, the only one that can be launched or resumed.
   std::vector<SurfaceManifest> surfaces;
   std::string_view executable;
+  // Where its installers and apps put it off PATH. "~" is the user's home; "*" is any text.
+  std::vector<std::string_view> bundled_candidates;
   std::string_view login_command;
+  // Between the executable and a conversation's id, to reopen that one in the terminal.
+  std::vector<std::string_view> resume_arguments;
 
   // Its own folder is $home_variable, else `home_folder` in the user's home.
   std::string_view home_variable;
@@ -42,6 +46,12 @@ struct Manifest {
 
   // Where a command that it runs finds the conversation's id.
   std::vector<std::string_view> session_id_variables;
+  // What else it tells such a command about the session.
+  std::vector<std::string_view> session_variables;
+  // Which of the relay's variables it may be given. A final "*" is any text. See program.h.
+  std::vector<std::string_view> passed_variables;    // Its settings, and a plan's sign-in.
+  std::vector<std::string_view> key_variables;       // These make it bill by the token.
+  std::vector<std::string_view> endpoint_variables;  // These say where its requests go.
   // Set before a launched worker starts.
   std::vector<std::pair<std::string_view, std::string_view>> launch_environment;
   AgentWake agent_wake;
