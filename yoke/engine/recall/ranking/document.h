@@ -1,7 +1,7 @@
 // What the index keeps of one turn, or of a session's title: its terms, and how much each weighs.
 
-#ifndef YOKE_YOKE_ENGINE_RECALL_RANKING_DOCUMENT_H_
-#define YOKE_YOKE_ENGINE_RECALL_RANKING_DOCUMENT_H_
+#ifndef YOKE_ENGINE_RECALL_RANKING_DOCUMENT_H_
+#define YOKE_ENGINE_RECALL_RANKING_DOCUMENT_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -53,4 +53,4 @@ class SearchDocument {
 
 }  // namespace yoke
 
-#endif  // YOKE_YOKE_ENGINE_RECALL_RANKING_DOCUMENT_H_
+#endif  // YOKE_ENGINE_RECALL_RANKING_DOCUMENT_H_

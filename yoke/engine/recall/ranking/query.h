@@ -1,7 +1,7 @@
 // What a person's words may mean.
 
-#ifndef YOKE_YOKE_ENGINE_RECALL_RANKING_QUERY_H_
-#define YOKE_YOKE_ENGINE_RECALL_RANKING_QUERY_H_
+#ifndef YOKE_ENGINE_RECALL_RANKING_QUERY_H_
+#define YOKE_ENGINE_RECALL_RANKING_QUERY_H_
 
 #include <string>
 #include <string_view>
@@ -28,4 +28,4 @@ std::vector<SearchConcept> ParseSearchQuery(std::string_view text);
 
 }  // namespace yoke
 
-#endif  // YOKE_YOKE_ENGINE_RECALL_RANKING_QUERY_H_
+#endif  // YOKE_ENGINE_RECALL_RANKING_QUERY_H_

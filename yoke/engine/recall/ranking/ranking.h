@@ -3,8 +3,8 @@
 // Each turn is scored by BM25. A session scores what its best turn does, so that a long session on
 // many topics is not diluted, plus a part for each word that it has anywhere.
 
-#ifndef YOKE_YOKE_ENGINE_RECALL_RANKING_RANKING_H_
-#define YOKE_YOKE_ENGINE_RECALL_RANKING_RANKING_H_
+#ifndef YOKE_ENGINE_RECALL_RANKING_RANKING_H_
+#define YOKE_ENGINE_RECALL_RANKING_RANKING_H_
 
 #include <bitset>
 #include <cstdint>
@@ -95,4 +95,4 @@ SearchSighting FindSearchTerm(SearchTerm term, std::span<const SearchText> texts
 
 }  // namespace yoke
 
-#endif  // YOKE_YOKE_ENGINE_RECALL_RANKING_RANKING_H_
+#endif  // YOKE_ENGINE_RECALL_RANKING_RANKING_H_

@@ -1,7 +1,7 @@
 // From text to the terms that are indexed and searched for. Thread-safe.
 
-#ifndef YOKE_YOKE_ENGINE_RECALL_RANKING_TERMS_H_
-#define YOKE_YOKE_ENGINE_RECALL_RANKING_TERMS_H_
+#ifndef YOKE_ENGINE_RECALL_RANKING_TERMS_H_
+#define YOKE_ENGINE_RECALL_RANKING_TERMS_H_
 
 #include <cstdint>
 #include <string_view>
@@ -29,4 +29,4 @@ SearchTerm SearchTermOf(std::string_view word);
 
 }  // namespace yoke
 
-#endif  // YOKE_YOKE_ENGINE_RECALL_RANKING_TERMS_H_
+#endif  // YOKE_ENGINE_RECALL_RANKING_TERMS_H_

@@ -1,8 +1,8 @@
 // Words that programmers use for the same thing. Only queries are expanded, so the list can change
 // without rebuilding any index.
 
-#ifndef YOKE_YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
-#define YOKE_YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
+#ifndef YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
+#define YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
 
 #include <vector>
 
@@ -15,4 +15,4 @@ std::vector<SearchTerm> RelatedSearchTerms(SearchTerm term);
 
 }  // namespace yoke
 
-#endif  // YOKE_YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
+#endif  // YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
