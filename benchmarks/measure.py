@@ -87,7 +87,7 @@ def process_megabytes(pid: int, kind: str = "VmHWM") -> float:
 
 
 def peak_megabytes(computer: Computer, argv: Sequence[Word]) -> float:
-    """One run's peak memory. A child of Python would count Python's, so a small parent starts it."""
+    """One run's peak memory. It needs a small parent: Python's own size would count."""
     report = computer.home / ".peak.json"
     quoted = shlex.join(str(word) for word in argv)
     computer.run(prefix("tools") / "bin/hyperfine", "-Nr1", "--export-json", report, quoted)

@@ -58,7 +58,7 @@ std::string MessageToJson(const Message& message) {
 }
 
 absl::Status JsonToMessage(std::string_view json, Message& message) {
-  const absl::Status parsed =
+  absl::Status parsed =
       google::protobuf::json::JsonStringToMessage(StripByteOrderMark(json), &message);
   if (parsed.ok()) return parsed;
   return Refusal("payload_invalid", OneLine(Utf8Prefix(parsed.message(), 300)),

@@ -17,8 +17,10 @@ struct Libpq {
 
   void* handle = dlopen("libpq.so.5", RTLD_NOW | RTLD_LOCAL);  // Null if it is missing.
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name being declared.
 #define YOKE_LIBPQ(name) \
   decltype(&::PQ##name) name = reinterpret_cast<decltype(&::PQ##name)>(dlsym(handle, "PQ" #name))
+  // NOLINTEND(bugprone-macro-parentheses)
   YOKE_LIBPQ(clear);
   YOKE_LIBPQ(cmdTuples);
   YOKE_LIBPQ(connectdbParams);

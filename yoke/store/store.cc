@@ -148,7 +148,7 @@ absl::StatusOr<std::unique_ptr<SqlConnection>> Store::Begin(Partition partition,
   // An idle connection may have died with a restart of the database.
   if (connection != nullptr && connection->Begin(write).ok()) return connection;
   absl::StatusOr<std::unique_ptr<SqlConnection>> fresh = Connect(partition);
-  const absl::Status begun = fresh.ok() ? (*fresh)->Begin(write) : fresh.status();
+  absl::Status begun = fresh.ok() ? (*fresh)->Begin(write) : fresh.status();
   if (begun.ok()) return fresh;
   Release(partition, write, nullptr);
   return begun;

@@ -62,7 +62,7 @@ class Computer:
         return subprocess.Popen(
             [str(word) for word in argv],
             cwd=cwd or self.cwd,
-            env=self.env | (env or {}),
+            env={**self.env, **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -169,7 +169,8 @@ class Computer:
     def ask(self, agent: str, prompt: str, *options: Word, code: int | None = 0) -> str:
         """One turn of "claude" or "codex", started as a person would. Returns its JSON lines."""
         argv = {
-            "claude": "claude -p --output-format stream-json --verbose --dangerously-skip-permissions",
+            "claude": "claude -p --output-format stream-json --verbose"
+            " --dangerously-skip-permissions",
             "codex": "codex exec --json --dangerously-bypass-approvals-and-sandbox",
         }[agent]
         return self.run(*argv.split(), *options, stdin=prompt, code=code).stdout
