@@ -46,6 +46,11 @@ struct ModelEntry {
   bool takes_no_effort = false;
 
   bool operator==(const ModelEntry&) const = default;
+
+  template <typename H>
+  friend H AbslHashValue(H hash, const ModelEntry& entry) {
+    return H::combine(std::move(hash), entry.model, entry.description, entry.efforts);
+  }
 };
 
 struct Listing {
@@ -55,6 +60,7 @@ struct Listing {
   std::optional<absl::Time> observed_at;
   std::vector<ModelEntry> models;
   bool partial = false;
+  std::string digest;  // If not empty, listings with one digest have the same models.
 
   bool operator==(const Listing&) const = default;
 

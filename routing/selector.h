@@ -194,15 +194,23 @@ inline std::string CanonicalModel(const Surface& surface, std::string_view text)
   return absl::AsciiStrToLower(BareModel(surface, text));
 }
 
-// Whether two canonical ids are equal, allowing one to be a dated snapshot ("-20251001").
+// Without the date of a snapshot: "-20251001".
+inline std::string_view Undated(std::string_view model) {
+  constexpr size_t kLength = 9;
+  if (model.size() <= kLength) return model;
+  const std::string_view date = model.substr(model.size() - kLength);
+  const bool dated =
+      date.starts_with("-20") && date.find_first_not_of("0123456789", 1) == std::string_view::npos;
+  return dated ? model.substr(0, model.size() - kLength) : model;
+}
+
+// Whether two selectors have one canonical id, or one is a dated snapshot of the other.
 inline bool SameModel(const Surface& surface, std::string_view a, std::string_view b) {
   a = BareModel(surface, a);
   b = BareModel(surface, b);
   if (a.size() > b.size()) std::swap(a, b);
-  const std::string_view date = b.substr(a.size());
-  const bool dated = date.size() == 9 && date.starts_with("-20") &&
-                     date.find_first_not_of("0123456789", 1) == std::string_view::npos;
-  return (date.empty() || dated) && absl::EqualsIgnoreCase(a, b.substr(0, a.size()));
+  if (a.size() < b.size()) b = Undated(b);
+  return a.size() == b.size() && absl::EqualsIgnoreCase(a, b);
 }
 
 // Whether the id is that of one of the vendor's own models.
