@@ -75,6 +75,7 @@ absl::Status Damaged() {
 // Very old repositories hold modes such as 100664.
 uint32_t CanonicalMode(uint32_t mode) {
   if (S_ISREG(mode)) return (mode & S_IXUSR) != 0 ? kExecutableMode : kFileMode;
+  if (S_ISDIR(mode)) return kTreeMode;
   return S_ISLNK(mode) ? kSymlinkMode : kGitlinkMode;
 }
 
@@ -138,7 +139,7 @@ absl::StatusOr<std::vector<IndexEntry>> ParseIndex(std::string_view bytes, size_
   }
   while (in.ok() && in.left() > id_size) {
     // An extension that does not start with a capital changes what the entries mean.
-    if (!absl::ascii_isupper(in.Bytes(4).front())) {
+    if (const auto name = in.Bytes(4); !absl::ascii_isupper(name.front()) && name != "sdir") {
       return absl::UnimplementedError("Git's index has a format that Yoke does not know.");
     }
     in.Bytes(in.Number());
@@ -147,21 +148,23 @@ absl::StatusOr<std::vector<IndexEntry>> ParseIndex(std::string_view bytes, size_
   return entries;
 }
 
-std::string FormatIndex(std::span<const IndexEntry* const> entries, size_t id_size) {
+std::string FormatIndex(std::span<const IndexEntry> entries, size_t id_size) {
   std::string bytes = "DIRC";
-  AppendNumber(2, bytes);
+  AppendNumber(3, bytes);
   AppendNumber(entries.size(), bytes);
-  for (const IndexEntry* entry : entries) {
+  for (const IndexEntry& entry : entries) {
     const size_t start = bytes.size();
-    const FileStamp& stamp = entry->stamp;
+    const FileStamp& stamp = entry.stamp;
     for (const uint32_t number : {stamp.changed_seconds, stamp.changed_nanoseconds,
                                   stamp.modified_seconds, stamp.modified_nanoseconds, 0U,
-                                  stamp.inode, entry->mode, stamp.user, stamp.group, stamp.size}) {
+                                  stamp.inode, entry.mode, stamp.user, stamp.group, stamp.size}) {
       AppendNumber(number, bytes);
     }
-    bytes.append(entry->id.bytes());
-    AppendNumber(std::min<size_t>(entry->path.size(), kNameLength), bytes, 2);
-    bytes.append(entry->path);
+    bytes.append(entry.id.bytes());
+    const uint32_t length = std::min<size_t>(entry.path.size(), kNameLength);
+    AppendNumber(length | (entry.skip_worktree ? kHasMoreFlags : 0), bytes, 2);
+    if (entry.skip_worktree) AppendNumber(kSkipWorktree, bytes, 2);
+    bytes.append(entry.path);
     bytes.append(8 - (bytes.size() - start) % 8, '\0');
   }
   unsigned char digest[kSha256Size];

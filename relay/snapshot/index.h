@@ -38,12 +38,13 @@ struct IndexEntry {
   bool operator==(const IndexEntry&) const = default;
 };
 
-// One entry for each path, sorted; of a conflict, the side that `git add` consults. A split or
-// sparse index is absl::IsUnimplemented, and anything else unreadable is `index_damaged`.
+// One entry for each path, sorted; of a conflict, the side that `git add` consults. A sparse index
+// also has folders, whose paths end in a slash. A split index is absl::IsUnimplemented, and anything
+// else unreadable is `index_damaged`.
 absl::StatusOr<std::vector<IndexEntry>> ParseIndex(std::string_view bytes, size_t id_size);
 
-// An index of `entries`, which are sorted, without their flags.
-std::string FormatIndex(std::span<const IndexEntry* const> entries, size_t id_size);
+// An index of `entries`, which are sorted. Of their flags it keeps only `skip_worktree`.
+std::string FormatIndex(std::span<const IndexEntry> entries, size_t id_size);
 
 // Null if `path` is not among the sorted `entries`.
 const IndexEntry* FindIndexEntry(std::span<const IndexEntry> entries, std::string_view path);

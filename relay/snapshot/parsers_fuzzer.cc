@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "relay/snapshot/index.h"
 #include "relay/snapshot/line_diff.h"
@@ -20,13 +19,9 @@ void Require(bool condition) {
 void CheckIndex(std::string_view bytes, size_t id_size) {
   const auto index = ParseIndex(bytes, id_size);
   if (!index.ok()) return;
-  std::vector<const IndexEntry*> entries;
-  for (const IndexEntry& entry : *index) {
-    Require(FindIndexEntry(*index, entry.path) == &entry);
-    entries.push_back(&entry);
-  }
-  const auto again = ParseIndex(FormatIndex(entries, id_size), id_size);
-  Require(again.ok() && again->size() == entries.size());
+  for (const IndexEntry& entry : *index) Require(FindIndexEntry(*index, entry.path) == &entry);
+  const auto again = ParseIndex(FormatIndex(*index, id_size), id_size);
+  Require(again.ok() && again->size() == index->size());
 }
 
 void CheckTree(std::string_view bytes, size_t id_size) {

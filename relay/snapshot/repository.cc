@@ -12,6 +12,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "absl/time/clock.h"
+#include "relay/snapshot/tree.h"
 
 namespace yoke {
 namespace {
@@ -86,8 +87,9 @@ absl::StatusOr<std::vector<std::string>> Repository::Refresh(absl::Time deadline
   if (file.ok()) {
     ABSL_ASSIGN_OR_RETURN(const std::string bytes, ReadAll(file->get(), path, kMaxIndexBytes));
     auto parsed = ParseIndex(bytes, settings_.id_size);
-    if (absl::IsUnimplemented(parsed.status())) parsed = ReadUnusualIndex(bytes);
+    if (absl::IsUnimplemented(parsed.status())) parsed = ReadSplitIndex(bytes);
     ABSL_ASSIGN_OR_RETURN(entries, std::move(parsed));
+    ABSL_RETURN_IF_ERROR(ExpandSparseFolders(entries));
   }
   index_checksum_ = std::move(checksum);
   index_stamp_ = FileStamp::Of(status);
@@ -95,9 +97,36 @@ absl::StatusOr<std::vector<std::string>> Repository::Refresh(absl::Time deadline
   return first ? std::vector<std::string>() : DifferingPaths(entries, index_);
 }
 
-// Git makes a plain index of a split or sparse one. Even reading those touches files beside them,
-// so it works on copies.
-absl::StatusOr<std::vector<IndexEntry>> Repository::ReadUnusualIndex(std::string_view bytes) {
+// Git would do this too, but writes to the repository's objects when it does.
+absl::Status Repository::ExpandSparseFolders(std::vector<IndexEntry>& entries) {
+  std::vector<ObjectRef> level;
+  std::erase_if(entries, [&](const IndexEntry& entry) {
+    if (entry.mode == kTreeMode) level.push_back({entry.id, true, entry.path});
+    return entry.mode == kTreeMode;
+  });
+  if (level.empty()) return absl::OkStatus();
+  WalkBudget budget;
+  const auto expand = [&](const ObjectRef& folder, const std::string& content) -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const auto children, ParseTree(content, settings_.id_size));
+    for (const auto& [mode, name, id] : children) {
+      std::string path = JoinPath(folder.path, name);
+      ABSL_RETURN_IF_ERROR(budget.Spend(path));
+      if (mode == kTreeMode) {
+        level.push_back({id, true, std::move(path)});
+      } else {
+        entries.push_back({.path = std::move(path), .id = id, .mode = mode, .skip_worktree = true});
+      }
+    }
+    return absl::OkStatus();
+  };
+  while (!level.empty()) ABSL_RETURN_IF_ERROR(objects().Read(std::exchange(level, {}), expand));
+  std::ranges::sort(entries, {}, &IndexEntry::path);
+  index_path_ = scratch_->Path("expanded-index");
+  return WriteScratchFile(index_path_, FormatIndex(entries, settings_.id_size));
+}
+
+// Git joins the parts. Even reading them touches the shared one, so it works on copies.
+absl::StatusOr<std::vector<IndexEntry>> Repository::ReadSplitIndex(std::string_view bytes) {
   ABSL_ASSIGN_OR_RETURN(Command command,
                         scratch_->NeutralGit(settings_.id_size, {"update-index", "--no-split-index",
                                                                  "--force-write-index"}));
@@ -118,7 +147,6 @@ absl::StatusOr<std::vector<IndexEntry>> Repository::ReadUnusualIndex(std::string
   index_path_ = JoinPath(folder, "index");
   ABSL_RETURN_IF_ERROR(RemoveTree(index_path_ + ".lock"));
   ABSL_RETURN_IF_ERROR(WriteScratchFile(index_path_, bytes));
-  (*command.environment)["GIT_OBJECT_DIRECTORY"] = JoinPath(checkout_.common_dir, "objects");
   ABSL_RETURN_IF_ERROR(RunForOutput(command, Input("")).status());
   ABSL_ASSIGN_OR_RETURN(const std::string plain, ReadFile(index_path_, kMaxIndexBytes));
   return ParseIndex(plain, settings_.id_size);
@@ -166,9 +194,14 @@ absl::Status Repository::WriteOwnIndex(std::span<const std::string> paths) const
   }
   std::ranges::sort(entries);
   entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+  std::vector<IndexEntry> plain;
+  plain.reserve(entries.size());
+  for (const IndexEntry* entry : entries) {
+    plain.push_back({entry->path, entry->id, entry->mode, entry->stamp});
+  }
   const std::string path = scratch_->Path("index");
   ABSL_RETURN_IF_ERROR(RemoveTree(path + ".lock"));
-  ABSL_RETURN_IF_ERROR(WriteScratchFile(path, FormatIndex(entries, settings_.id_size)));
+  ABSL_RETURN_IF_ERROR(WriteScratchFile(path, FormatIndex(plain, settings_.id_size)));
   // Git distrusts the stamps of files that are as new as the index.
   const timespec time = {index_stamp_.modified_seconds, index_stamp_.modified_nanoseconds};
   const timespec times[] = {time, time};

@@ -66,7 +66,8 @@ class Repository {
  private:
   Command PrivateGit(const std::vector<std::string>& args, const std::string& index) const;
   RunOptions Input(std::string_view input) const;
-  absl::StatusOr<std::vector<IndexEntry>> ReadUnusualIndex(std::string_view bytes);
+  absl::StatusOr<std::vector<IndexEntry>> ReadSplitIndex(std::string_view bytes);
+  absl::Status ExpandSparseFolders(std::vector<IndexEntry>& entries);
   absl::Status WriteOwnIndex(std::span<const std::string> paths) const;
   absl::StatusOr<std::vector<IndexEntry>> ReadOwnIndex() const;
 

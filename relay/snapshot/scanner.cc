@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -24,6 +23,16 @@ namespace {
 
 // A write through a mapping, or through a new hard link elsewhere, raises no event.
 constexpr absl::Duration kFullScanInterval = absl::Minutes(10);
+
+// How far TakeOptions::as_of can reach behind the previous snapshot.
+constexpr absl::Duration kHistoryAge = absl::Minutes(2);
+constexpr size_t kHistorySize = 10'000;
+
+struct FormerFile {
+  std::string path;
+  std::optional<ScannedFile> file;
+  absl::Time until;
+};
 
 void SortUnique(std::vector<std::string>& paths) {
   std::ranges::sort(paths);
@@ -64,16 +73,9 @@ class Scanner : public CheckoutScanner {
     contents.insert(state_.fresh.begin(), state_.fresh.end());
     contents.insert(state_.converted.begin(), state_.converted.end());
 
-    std::vector<std::pair<std::string, std::optional<ScannedFile>>> later;
-    for (const auto& [path, old] : state_.replaced) {
-      if (options.as_of == absl::InfiniteFuture()) break;
-      if (!IsExcluded(path) && LastChange(JoinPath(root(), path)) > options.as_of) {
-        later.emplace_back(path, state_.table.Set(path, old));
-      }
-    }
+    std::vector<FormerFile> later = Rewind(options);
     CheckoutSnapshot snapshot = Describe(std::move(contents));
-    for (const auto& [path, file] : later) state_.table.Set(path, file);
-    state_.replaced.clear();
+    for (; !later.empty(); later.pop_back()) state_.table.Set(later.back().path, later.back().file);
     snapshot.full_scan = *full_scan;
     return snapshot;
   }
@@ -85,6 +87,27 @@ class Scanner : public CheckoutScanner {
     return std::ranges::any_of(excluded_, [&](const std::string& folder) {
       return folder.empty() || IsWithin(path, folder);
     });
+  }
+
+  // Returns what undoes it, to be applied from the back.
+  std::vector<FormerFile> Rewind(const TakeOptions& options) {
+    const size_t earlier = history_.size();
+    for (const auto& [path, file] : std::exchange(state_.replaced, {})) {
+      history_.push_back({path, file, LastChange(JoinPath(root(), path))});
+    }
+    const absl::flat_hash_set<std::string> written(options.written.begin(), options.written.end());
+    std::vector<FormerFile> undo;
+    for (size_t i = history_.size(); i-- > 0;) {
+      const auto& [path, file, until] = history_[i];
+      if ((until > options.as_of || (i >= earlier && written.contains(path))) &&
+          !IsExcluded(path) && !state_.left_out.contains(path)) {
+        undo.push_back({path, state_.table.Set(path, file)});
+      }
+    }
+    const absl::Time oldest = absl::Now() - kHistoryAge;
+    std::erase_if(history_, [&](const FormerFile& former) { return former.until < oldest; });
+    if (history_.size() > kHistorySize) history_ = {};
+    return undo;
   }
 
   absl::Status Proceed() const {
@@ -209,6 +232,7 @@ class Scanner : public CheckoutScanner {
   const ScannerOptions options_;
   ScanState state_;
   CheckoutWatch watch_;
+  std::vector<FormerFile> history_;
   std::vector<std::string> excluded_;  // Relative to the root.
   absl::Time deadline_;
   absl::Time last_full_scan_;

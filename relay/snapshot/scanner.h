@@ -29,9 +29,11 @@ struct TakeOptions {
   // Canonical absolute folders of which nothing is read, stored or named.
   std::vector<std::string> excluded;
 
-  // For a snapshot that comes late: a file that changed after this time is given as the previous
-  // snapshot had it or, failing one, as the index has it.
+  // For a snapshot that comes a little late: a file that changed after this time is given as the
+  // snapshot before that had it or, failing one, as the index has it. So is each of `written`
+  // (relative paths) that changed since the previous snapshot, whatever its time.
   absl::Time as_of = absl::InfiniteFuture();
+  std::vector<std::string> written;
 };
 
 // Not thread-safe.

@@ -372,6 +372,10 @@ TEST_F(ScannerTest, ALateSnapshotGoesBackInTime) {
   const ObjectId before = Take({.as_of = start}).tree;
   EXPECT_EQ(before.Hex(), expected);
   EXPECT_THAT(Changed(before, Step("true").tree), ElementsAre("d/gone", "edited", "new"));
+  EXPECT_EQ(Take({.as_of = start}).tree, before);
+  const ObjectId after = Step("true").tree;
+  Sh("echo 4 >edited");
+  EXPECT_EQ(Take({.written = {"edited", "new"}}).tree, after);
 }
 
 TEST_F(ScannerTest, AgreesWithGitThroughRandomWork) {
