@@ -19,7 +19,9 @@ namespace yoke {
 class CheckoutObjects : public ObjectSource {
  public:
   CheckoutObjects(ObjectContents contents, std::string root, GitObjects repository)
-      : contents_(std::move(contents)), root_(std::move(root)), repository_(std::move(repository)) {}
+      : contents_(std::move(contents)),
+        root_(std::move(root)),
+        repository_(std::move(repository)) {}
 
   absl::Status Read(std::span<const ObjectRef> objects, Receiver receive) override;
 

@@ -78,7 +78,8 @@ class RepositorySink : public ObjectSink {
         RunForOutput(OfflineGit(directory_, {"cat-file", "--batch-check=."}), {.input = input}));
     absl::flat_hash_set<ObjectId> lacking;
     for (const std::string_view line : absl::StrSplit(output, '\n')) {
-      if (line.ends_with(" missing")) lacking.insert(ObjectId::FromHex(line.substr(0, line.find(' '))));
+      if (line.ends_with(" missing"))
+        lacking.insert(ObjectId::FromHex(line.substr(0, line.find(' '))));
     }
     return lacking;
   }
@@ -127,9 +128,9 @@ absl::StatusOr<ObjectId> StoreCommits(const Checkout& checkout, const ObjectId& 
   ABSL_ASSIGN_OR_RETURN(const Fd input, NewUnnamedFile(folder->Path("")));
   ABSL_ASSIGN_OR_RETURN(const Fd pack, NewUnnamedFile(folder->Path("")));
   ABSL_RETURN_IF_ERROR(WriteAll(input.get(), scratch, revisions));
-  ABSL_RETURN_IF_ERROR(RunOnFiles(
-      OfflineGit(checkout.root, {"pack-objects", "--revs", "--stdout", "--delta-base-offset", "-q"}),
-      input, pack.get(), folder->Path("")));
+  ABSL_RETURN_IF_ERROR(RunOnFiles(OfflineGit(checkout.root, {"pack-objects", "--revs", "--stdout",
+                                                             "--delta-base-offset", "-q"}),
+                                  input, pack.get(), folder->Path("")));
   std::string tree;
   const auto add = [&](std::string_view name, std::string_view content) {
     const ObjectId id = HashObject(false, content, head.size());
@@ -170,10 +171,11 @@ absl::Status AddCommits(ObjectSource& source, const ObjectId& stored, const Obje
       RunOnFiles(OfflineGit(directory, {"index-pack", "--stdin"}), pack, Streams::kNull, objects));
   // Only a repository with no history of its own is made shallow.
   if (!shallow.empty() && Git(directory, {"for-each-ref", "--count=1"}).value_or("?").empty()) {
-    ABSL_RETURN_IF_ERROR(WriteFileAtomically(JoinPath(checkout.common_dir, kShallow), shallow, 0644));
+    ABSL_RETURN_IF_ERROR(
+        WriteFileAtomically(JoinPath(checkout.common_dir, kShallow), shallow, 0644));
   }
-  if (RunForOutput(OfflineGit(directory, {"rev-list", "--quiet", "--objects", head.Hex(), "--not",
-                                          "--all"}))
+  if (RunForOutput(
+          OfflineGit(directory, {"rev-list", "--quiet", "--objects", head.Hex(), "--not", "--all"}))
           .ok()) {
     return absl::OkStatus();
   }
@@ -192,7 +194,8 @@ absl::StatusOr<ObjectId> CommitTree(ObjectSource& source, const ObjectId& tree,
   Command command = OfflineGit(directory, {"commit-tree", "--no-gpg-sign", tree.Hex()});
   if (!parent.empty()) command.argv.insert(command.argv.end(), {"-p", parent.Hex()});
   if (!Git(directory, {"var", "GIT_COMMITTER_IDENT"}).ok()) {
-    command.argv.insert(command.argv.begin() + 1, {"-c", "user.name=Yield", "-c", "user.email=yield@localhost"});
+    command.argv.insert(command.argv.begin() + 1,
+                        {"-c", "user.name=Yield", "-c", "user.email=yield@localhost"});
   }
   ABSL_ASSIGN_OR_RETURN(const std::string id, RunForOutput(command, {.input = message}));
   return ObjectId::FromHex(id.substr(0, id.find('\n')));

@@ -14,7 +14,8 @@ namespace yoke {
 
 enum class CommitRange {
   kAll,
-  kUnpushed,  // Those on no remote-tracking branch. Small and quick, but the receiver needs a clone.
+  kUnpushed,  // Those on no remote-tracking branch. Small and quick, but the receiver needs a
+              // clone.
 };
 
 // Packs the commits up to `head`, only reading the repository, and gives `sink` a tree that holds

@@ -59,10 +59,13 @@ TEST_F(CommitsTest, ASnapshotBecomesACommit) {
   Shell(home_ + "taker", R"(rm d/gone; chmod +x a; ln -s a l; mkdir n; printf '\0\1' >"n/b in")");
   const CheckoutSnapshot result = Take("taker");
   Shell(home_, "rm .gitconfig; echo mine >giver/a; cp giver/.git/index index");
-  head_ = CommitTree(*result.objects, result.tree, result.head, "result\n", home_ + "giver").value();
+  head_ =
+      CommitTree(*result.objects, result.tree, result.head, "result\n", home_ + "giver").value();
   EXPECT_EQ(Log("giver"), "result\ntwo\none\n");
-  EXPECT_EQ(Shell(home_ + "giver", "git fsck --no-dangling; cmp .git/index ../index; cat a;"
-                                   "git diff-tree -r --name-status --no-commit-id " + head_.Hex()),
+  EXPECT_EQ(Shell(home_ + "giver",
+                  "git fsck --no-dangling; cmp .git/index ../index; cat a;"
+                  "git diff-tree -r --name-status --no-commit-id " +
+                      head_.Hex()),
             "mine\nM\ta\nD\td/gone\nA\tl\nA\tn/b in\n");
 }
 

@@ -39,8 +39,8 @@ struct IndexEntry {
 };
 
 // One entry for each path, sorted; of a conflict, the side that `git add` consults. A sparse index
-// also has folders, whose paths end in a slash. A split index is absl::IsUnimplemented, and anything
-// else unreadable is `index_damaged`.
+// also has folders, whose paths end in a slash. A split index is absl::IsUnimplemented, and
+// anything else unreadable is `index_damaged`.
 absl::StatusOr<std::vector<IndexEntry>> ParseIndex(std::string_view bytes, size_t id_size);
 
 // An index of `entries`, which are sorted. Of their flags it keeps only `skip_worktree`.

@@ -186,7 +186,9 @@ FilePatch FormatPatch(const TreeChange& change, std::string_view before, std::st
     absl::StrAppend(&patch.text, "Binary files ", old_name, " and ", new_name, " differ\n");
     return patch;
   }
-  const auto end = [](std::string_view name) { return absl::StrContains(name, ' ') ? "\t\n" : "\n"; };
+  const auto end = [](std::string_view name) {
+    return absl::StrContains(name, ' ') ? "\t\n" : "\n";
+  };
   absl::StrAppend(&patch.text, "--- ", old_name, end(old_name), "+++ ", new_name, end(new_name));
   AppendHunks(MarkLines(before, after), patch);
   return patch;

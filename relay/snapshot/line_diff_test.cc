@@ -41,7 +41,8 @@ TEST(LineDiffTest, PatchesAreShortestAndGitAppliesThem) {
     std::string after = i % 2 == 0 ? RandomText(random) : before;
     after.insert(random() % (after.size() + 1), "new\n").insert(0, i % 3, '\n');
     const std::string name = absl::StrCat(i % 5 == 0 ? "a b" : i % 7 == 0 ? "\"é\n" : "", i);
-    ABSL_ASSERT_OK(WriteAll(OpenFile(JoinPath(directory, name), O_WRONLY | O_CREAT)->get(), name, before));
+    ABSL_ASSERT_OK(
+        WriteAll(OpenFile(JoinPath(directory, name), O_WRONLY | O_CREAT)->get(), name, before));
     const FilePatch patch = FormatPatch({name, kFile, kFile}, before, after);
     EXPECT_EQ(SplitLines(after).size() - patch.added_lines,
               LongestCommon(SplitLines(before), SplitLines(after)));
@@ -53,12 +54,14 @@ TEST(LineDiffTest, PatchesAreShortestAndGitAppliesThem) {
 }
 
 TEST(LineDiffTest, ShowsCreationsModesAndBinaryFilesAsGitDoes) {
-  EXPECT_EQ(FormatPatch({"f", {}, kFile}, "", "a\n").text,
-            "diff --git a/f b/f\nnew file mode 100644\n--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+a\n");
+  EXPECT_EQ(
+      FormatPatch({"f", {}, kFile}, "", "a\n").text,
+      "diff --git a/f b/f\nnew file mode 100644\n--- /dev/null\n+++ b/f\n@@ -0,0 +1 @@\n+a\n");
   EXPECT_EQ(FormatPatch({"f", kFile, {kExecutableMode}}, "a", "a").text,
             "diff --git a/f b/f\nold mode 100644\nnew mode 100755\n");
-  EXPECT_EQ(FormatPatch({"f", kFile, {}}, std::string(1, '\0'), "").text,
-            "diff --git a/f b/f\ndeleted file mode 100644\nBinary files a/f and /dev/null differ\n");
+  EXPECT_EQ(
+      FormatPatch({"f", kFile, {}}, std::string(1, '\0'), "").text,
+      "diff --git a/f b/f\ndeleted file mode 100644\nBinary files a/f and /dev/null differ\n");
 }
 
 TEST(LineDiffTest, GivesUpOnAShuffledFile) {

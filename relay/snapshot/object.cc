@@ -39,10 +39,10 @@ std::string WithoutInvisibleCharacters(std::string_view name) {
   std::string visible;
   while (!name.empty()) {
     const std::string_view next = name.substr(0, 3);
-    const bool invisible = next.size() == 3 && ((next >= "\u200c" && next <= "\u200f") ||
-                                                (next >= "\xe2\x80\xaa" && next <= "\xe2\x80\xae") ||
-                                                (next >= "\xe2\x81\xaa" && next <= "\xe2\x81\xaf") ||
-                                                next == "\ufeff");
+    const bool invisible = next.size() == 3 &&
+                           ((next >= "\u200c" && next <= "\u200f") ||
+                            (next >= "\xe2\x80\xaa" && next <= "\xe2\x80\xae") ||
+                            (next >= "\xe2\x81\xaa" && next <= "\xe2\x81\xaf") || next == "\ufeff");
     if (!invisible) visible.push_back(name.front());
     name.remove_prefix(invisible ? 3 : 1);
   }

@@ -154,8 +154,8 @@ absl::StatusOr<std::vector<IndexEntry>> Repository::ReadSplitIndex(std::string_v
 
 absl::StatusOr<std::vector<std::string>> Repository::Untracked(
     std::span<const std::string> paths) const {
-  std::vector<std::string> args = {"--literal-pathspecs", "ls-files",           "-z",
-                                   "--others",            "--exclude-standard", "--"};
+  std::vector<std::string> args = {"--literal-pathspecs", "ls-files", "-z", "--others",
+                                   "--exclude-standard",  "--"};
   if (paths.size() <= kMaxPathspecs) args.insert(args.end(), paths.begin(), paths.end());
   ABSL_ASSIGN_OR_RETURN(const auto output, RunForOutput(PrivateGit(args, index_path_), Input("")));
   std::vector<std::string> untracked;
@@ -170,9 +170,10 @@ absl::StatusOr<absl::flat_hash_set<std::string>> Repository::Ignored(
   absl::flat_hash_set<std::string> ignored;
   if (paths.empty()) return ignored;
   // The prefix keeps a leading colon from being read as magic.
-  ABSL_ASSIGN_OR_RETURN(const RunResult result,
-                        Run(PrivateGit({"check-ignore", "--no-index", "--stdin", "-z"}, index_path_),
-                            Input(JoinWithZeros(paths, "./"))));
+  ABSL_ASSIGN_OR_RETURN(
+      const RunResult result,
+      Run(PrivateGit({"check-ignore", "--no-index", "--stdin", "-z"}, index_path_),
+          Input(JoinWithZeros(paths, "./"))));
   if (result.exit_code > 1) return absl::AbortedError(result.err);
   for (const std::string_view path : absl::StrSplit(result.out, '\0', absl::SkipEmpty())) {
     ignored.emplace(absl::StripPrefix(path, "./"));

@@ -48,7 +48,8 @@ class Repository {
   absl::StatusOr<std::vector<std::string>> Untracked(std::span<const std::string> paths) const;
 
   // Those of `paths` that an ignore rule matches.
-  absl::StatusOr<absl::flat_hash_set<std::string>> Ignored(std::span<const std::string> paths) const;
+  absl::StatusOr<absl::flat_hash_set<std::string>> Ignored(
+      std::span<const std::string> paths) const;
 
   // Those of `paths`, which exist, that the sparse checkout's patterns let git add.
   absl::StatusOr<absl::flat_hash_set<std::string>> InsideSparseCheckout(

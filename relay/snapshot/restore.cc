@@ -40,7 +40,8 @@ absl::StatusOr<Listing> ListTree(ObjectSource& source, const ObjectId& tree) {
     ABSL_ASSIGN_OR_RETURN(const auto entries, ParseTree(content, tree.size()));
     for (const auto& [mode, name, id] : entries) {
       ObjectRef object{id, mode == kTreeMode, JoinPath(folder.path, name)};
-      if (!IsSafeName(name)) return DamagedSnapshot(absl::StrCat("it holds the path ", object.path));
+      if (!IsSafeName(name))
+        return DamagedSnapshot(absl::StrCat("it holds the path ", object.path));
       ABSL_RETURN_IF_ERROR(budget.Spend(object.path));
       if (mode == kTreeMode || mode == kGitlinkMode) listing.folders.push_back(object.path);
       if (mode == kGitlinkMode) continue;
@@ -85,7 +86,8 @@ absl::StatusOr<uint64_t> WriteAllFiles(ObjectSource& source, const Listing& list
       source.Read(listing.files, [&](const ObjectRef&, std::string content) -> absl::Status {
         bytes += content.size();
         if (bytes > kMaxRestoredBytes) return DamagedSnapshot("its files hold more than 64 GiB");
-        batch.push_back({&listing.files[index].path, listing.executable[index], std::move(content)});
+        batch.push_back(
+            {&listing.files[index].path, listing.executable[index], std::move(content)});
         ++index;
         if (batch.size() < kBatchFiles && bytes - bytes_started < kBatchBytes) {
           return absl::OkStatus();

@@ -32,7 +32,8 @@ TEST_F(RestoreTest, WritesManyFiles) {
   for (int i = 10000; i < 13500; ++i) names.push_back(absl::StrCat(i));
   std::vector<TreeEntry> entries;
   entries.reserve(names.size());
-  for (const std::string& name : names) entries.push_back({kFileMode, name, objects_.AddBlob(name)});
+  for (const std::string& name : names)
+    entries.push_back({kFileMode, name, objects_.AddBlob(name)});
   ABSL_ASSERT_OK(RestoreTree(objects_, objects_.AddTree(entries), target_));
   EXPECT_EQ(Shell(target_, "cat *"), Shell(target_, "seq -s '' 10000 13499 | tr -d '\n'"));
 }
@@ -74,7 +75,8 @@ TEST_F(RestoreTest, NeverWritesThroughALink) {
 TEST_F(RestoreTest, RefusesATreeThatMultiplies) {
   ObjectId tree = folder_;
   const std::string a(200, 'a'), b(200, 'b');
-  for (int i = 0; i < 40; ++i) tree = objects_.AddTree({{kTreeMode, a, tree}, {kTreeMode, b, tree}});
+  for (int i = 0; i < 40; ++i)
+    tree = objects_.AddTree({{kTreeMode, a, tree}, {kTreeMode, b, tree}});
   EXPECT_THAT(RestoreTree(objects_, tree, target_), IsRefused("snapshot_too_large"));
 }
 

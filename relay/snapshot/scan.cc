@@ -124,7 +124,8 @@ void Scan::Look(const std::string& path, const IndexEntry* entry) {
   // In a sparse checkout, git stops skipping a file that is there after all.
   if (entry != nullptr &&
       (entry->assume_unchanged || (entry->skip_worktree && (error != 0 || !settings.sparse)))) {
-    const bool displaced = folder.blocked || (S_ISDIR(status.st_mode) && entry->mode != kGitlinkMode);
+    const bool displaced =
+        folder.blocked || (S_ISDIR(status.st_mode) && entry->mode != kGitlinkMode);
     return displaced ? Drop(path) : KeepIndexed(*entry);
   }
   if (error == ENOENT || error == ENOTDIR) return Drop(path);
@@ -236,7 +237,8 @@ absl::Status Scan::CheckIndexedBlobs() {
     if (sizes[i] && *sizes[i] <= budget_.file_bytes) {
       Set(indexed_[i]->path, AsIndexed(*indexed_[i]));
     } else {
-      LeaveOut(indexed_[i]->path, sizes[i] ? Omission::kTooLarge : Omission::kOutsideSparseCheckout);
+      LeaveOut(indexed_[i]->path,
+               sizes[i] ? Omission::kTooLarge : Omission::kOutsideSparseCheckout);
     }
   }
   return absl::OkStatus();
@@ -268,7 +270,8 @@ absl::Status Scan::Finish(absl::FunctionRef<absl::Status()> proceed) {
     if (candidate.converts && !candidate.trusted) {
       const bool has_crlf = absl::StrContains(*content, "\r\n");
       to_convert[std::string(candidate.path)] = {
-          file, has_crlf ? HashObject(false, WithoutCarriageReturns(*content), id_size) : ObjectId()};
+          file,
+          has_crlf ? HashObject(false, WithoutCarriageReturns(*content), id_size) : ObjectId()};
     } else {
       if (!candidate.trusted) file.id = file.own_id;
       Set(candidate.path, file);

@@ -132,8 +132,8 @@ class Scanner : public CheckoutScanner {
     }
     const size_t old_settings = repository_.settings().fingerprint;
     ABSL_ASSIGN_OR_RETURN(std::vector<std::string> restaged, repository_.Refresh(deadline_));
-    const bool same_rules =
-        std::exchange(excluded_, inside) == inside && repository_.settings().fingerprint == old_settings;
+    const bool same_rules = std::exchange(excluded_, inside) == inside &&
+                            repository_.settings().fingerprint == old_settings;
     const auto is_excluded = [this](std::string_view path) { return IsExcluded(path); };
     const auto changes =
         same_rules ? watch_.Changes(repository_, std::move(restaged), is_excluded) : std::nullopt;
@@ -191,11 +191,10 @@ class Scanner : public CheckoutScanner {
       struct stat status = {};
       if (lstat(JoinPath(root(), path).c_str(), &status) != 0) continue;
       const ScannedFile* known = state_.table.Find(path);
-      if (S_ISDIR(status.st_mode)) {
-        unknown.push_back(path);
-      } else if (known != nullptr && known->untracked && known->mode != kGitlinkMode) {
+      const bool folder = S_ISDIR(status.st_mode);
+      if (!folder && known != nullptr && known->untracked && known->mode != kGitlinkMode) {
         untracked.insert(path);
-      } else if (FindIndexEntry(repository_.index(), path) == nullptr) {
+      } else if (folder || FindIndexEntry(repository_.index(), path) == nullptr) {
         unknown.push_back(path);
       }
     }

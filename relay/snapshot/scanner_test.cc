@@ -22,8 +22,8 @@ class ScannerTest : public testing::Test {
   std::string Sh(const std::string& script) { return Shell(root_, script); }
 
   std::unique_ptr<CheckoutScanner> NewScanner(bool watch) {
-    return *CheckoutScanner::Create(*FindCheckout(root_),
-                                    {.scratch = home_ + "/scratch", .watch = watch, .budget = budget_});
+    return *CheckoutScanner::Create(
+        *FindCheckout(root_), {.scratch = home_ + "/scratch", .watch = watch, .budget = budget_});
   }
 
   // Takes a snapshot and stores it, with a scanner that has followed every step.
@@ -100,7 +100,8 @@ TEST_F(ScannerTest, UnbornHead) {
   const CheckoutSnapshot snapshot = Step("echo a >a");
   EXPECT_TRUE(snapshot.head.empty());
   EXPECT_EQ(snapshot.branch, "main");
-  EXPECT_EQ(Step(Commit("true") + "; git pack-refs --all").head.Hex() + "\n", Sh("git rev-parse @"));
+  EXPECT_EQ(Step(Commit("true") + "; git pack-refs --all").head.Hex() + "\n",
+            Sh("git rev-parse @"));
 }
 
 TEST_F(ScannerTest, EventsSpareAFullScan) {
@@ -126,7 +127,9 @@ TEST_F(ScannerTest, MissedEventsForceAFullScan) {
 }
 
 TEST_F(ScannerTest, IgnoreRulesOfEverySource) {
-  Step("mkdir -p d/e out; for f in a.log b.tmp c.bak d.swp d/k.log d/e/x out/y; do echo $f >$f; done");
+  Step(
+      "mkdir -p d/e out; for f in a.log b.tmp c.bak d.swp d/k.log d/e/x out/y; do echo $f >$f; "
+      "done");
   Step(R"(printf '*.log\r\n/out/\r\n' >.gitignore)");
   Step("echo '!k.log' >d/.gitignore");
   Step("echo '*.tmp' >.git/info/exclude");
@@ -205,8 +208,9 @@ TEST_F(ScannerTest, AFailingFilterCostsOnlyItsFile) {
 }
 
 TEST_F(ScannerTest, SubmodulesAndNestedRepositories) {
-  Step(Commit("git init -q ~/lib; (cd ~/lib; echo 1 >f; git add f; git commit -qm x);"
-              "git submodule -q add ~/lib sub"));
+  Step(
+      Commit("git init -q ~/lib; (cd ~/lib; echo 1 >f; git add f; git commit -qm x);"
+             "git submodule -q add ~/lib sub"));
   EXPECT_THAT(Step("echo 2 >sub/f").left_out,
               ElementsAre(LeftOutPath{"sub", Omission::kNestedRepository}));
   Step("git -C sub commit -qam y");
@@ -232,7 +236,9 @@ TEST_F(ScannerTest, MergeConflictAndIntentToAdd) {
 
 TEST_F(ScannerTest, FilesThatGitIsToldNotToLookAt) {
   Step(Commit("echo 0 | tee a b"));
-  Step("git update-index --assume-unchanged a; git update-index --skip-worktree b; echo 1 | tee a b");
+  Step(
+      "git update-index --assume-unchanged a; git update-index --skip-worktree b; echo 1 | tee a "
+      "b");
   Step("rm a");
   Step("git update-index --no-skip-worktree b");
 }
@@ -244,7 +250,8 @@ TEST_F(ScannerTest, SparseCheckouts) {
     Sh("git init -q");
     Step(Commit("mkdir -p in out/deep; echo 1 >in/a; echo 2 >out/b; echo 3 >out/deep/c"));
     store_.contents.clear();
-    EXPECT_EQ(*ReadFile(Restore(Step(absl::StrCat("git sparse-checkout set ", how))) + "/out/b"), "2\n");
+    EXPECT_EQ(*ReadFile(Restore(Step(absl::StrCat("git sparse-checkout set ", how))) + "/out/b"),
+              "2\n");
     Step("echo 4 >in/a; echo 5 >in/new");
     EXPECT_THAT(Step("mkdir out; echo 6 >out/new").left_out,
                 ElementsAre(LeftOutPath{"out/new", Omission::kOutsideSparseCheckout}));
@@ -294,7 +301,8 @@ TEST_F(ScannerTest, LeavesLocksAloneAndRunsNoHook) {
 
 TEST_F(ScannerTest, NeverGetsInTheWayOfACommitLoop) {
   auto loop = Subprocess::Start(
-      {{"sh", "-ec", "for i in $(seq 25); do echo $i >f$((i%3)); git add -A; git commit -qm x; done"},
+      {{"sh", "-ec",
+        "for i in $(seq 25); do echo $i >f$((i%3)); git add -A; git commit -qm x; done"},
        root_},
       {});
   const auto scanner = NewScanner(true);
@@ -331,10 +339,10 @@ TEST_F(ScannerTest, LeavesOutHugeFilesUnread) {
 TEST_F(ScannerTest, LeavesOutTheHeaviestUntrackedFolders) {
   budget_ = {.untracked_files = 10, .untracked_bytes = 1000};
   Step(Commit("mkdir src; echo 1 >src/a"));
-  const CheckoutSnapshot snapshot =
-      Step("mkdir -p src/data/x new; (cd src/data/x; touch $(seq 20)); echo 1 | tee src/b new/c;"
-           "head -c 2000 /dev/zero >dump",
-           "':!src/data' ':!dump'");
+  const CheckoutSnapshot snapshot = Step(
+      "mkdir -p src/data/x new; (cd src/data/x; touch $(seq 20)); echo 1 | tee src/b new/c;"
+      "head -c 2000 /dev/zero >dump",
+      "':!src/data' ':!dump'");
   EXPECT_THAT(snapshot.left_out, ElementsAre(LeftOutPath{"dump", Omission::kOverBudget},
                                              LeftOutPath{"src/data", Omission::kOverBudget}));
   EXPECT_THAT(Step("rm dump src/data/x/1* src/data/x/2*").left_out, IsEmpty());
@@ -379,22 +387,32 @@ TEST_F(ScannerTest, ALateSnapshotGoesBackInTime) {
 }
 
 TEST_F(ScannerTest, AgreesWithGitThroughRandomWork) {
-  const std::vector<std::string> paths = {"a", "b.o", "a/b", "a/b/c", "a.b", "d/a", "d/e.o", "d/e/f"};
-  const std::vector<std::string> actions = {
-      "mkdir -p $(dirname @); echo # >@", "mkdir -p $(dirname @); printf '#\\r\\n' >@",
-      "rm -rf @", "mkdir -p @", "chmod +x @", "ln -s ../d @", "mv @ %", "git add -f @",
-      "git rm -rqf --cached @", "git add -A; git commit -qm x", "git stash -q", "git reset -q --hard",
-      "echo '*.o' >$(dirname @)/.gitignore", "echo e/ >.gitignore",
-      "echo '* text' >$(dirname @)/.gitattributes"};
+  const std::vector<std::string> paths = {"a",   "b.o", "a/b",   "a/b/c",
+                                          "a.b", "d/a", "d/e.o", "d/e/f"};
+  const std::vector<std::string> actions = {"mkdir -p $(dirname @); echo # >@",
+                                            "mkdir -p $(dirname @); printf '#\\r\\n' >@",
+                                            "rm -rf @",
+                                            "mkdir -p @",
+                                            "chmod +x @",
+                                            "ln -s ../d @",
+                                            "mv @ %",
+                                            "git add -f @",
+                                            "git rm -rqf --cached @",
+                                            "git add -A; git commit -qm x",
+                                            "git stash -q",
+                                            "git reset -q --hard",
+                                            "echo '*.o' >$(dirname @)/.gitignore",
+                                            "echo e/ >.gitignore",
+                                            "echo '* text' >$(dirname @)/.gitattributes"};
   std::mt19937 random(7);
   const auto pick = [&](const auto& from) { return from[random() % from.size()]; };
   for (int step = 0; step < 60 && !HasFailure(); ++step) {
     std::string script;
     for (int i = 0; i < 4; ++i) {
       absl::StrAppend(&script, "(",
-                      absl::StrReplaceAll(pick(actions), {{"@", pick(paths)},
-                                                          {"%", pick(paths)},
-                                                          {"#", absl::StrCat(step, i)}}),
+                      absl::StrReplaceAll(
+                          pick(actions),
+                          {{"@", pick(paths)}, {"%", pick(paths)}, {"#", absl::StrCat(step, i)}}),
                       ") 2>/dev/null || true\n");
     }
     Step(script);

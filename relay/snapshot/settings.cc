@@ -52,11 +52,11 @@ absl::StatusOr<GitSettings> ReadGitSettings(const Checkout& checkout) {
     config[item.substr(0, end)] = end == std::string_view::npos ? "true" : item.substr(end + 1);
   }
   const std::string git = CanonicalPath(FindExecutable("git", GetEnv("PATH")));
-  const std::string attributes = absl::StrCat(
-      ReadOrEmpty("/etc/gitattributes"), "\n",
-      ReadOrEmpty(JoinPath(Dirname(Dirname(git)), "etc/gitattributes")), "\n",
-      ReadOrEmpty(UserFile(checkout, config, "core.attributesfile", "attributes")), "\n",
-      ReadOrEmpty(JoinPath(checkout.common_dir, "info/attributes")));
+  const std::string attributes =
+      absl::StrCat(ReadOrEmpty("/etc/gitattributes"), "\n",
+                   ReadOrEmpty(JoinPath(Dirname(Dirname(git)), "etc/gitattributes")), "\n",
+                   ReadOrEmpty(UserFile(checkout, config, "core.attributesfile", "attributes")),
+                   "\n", ReadOrEmpty(JoinPath(checkout.common_dir, "info/attributes")));
   GitSettings settings{
       .id_size = config["extensions.objectformat"] == "sha256" ? kSha256Size : kSha1Size,
       .file_mode = IsOn(config, "core.filemode", true),
@@ -90,7 +90,8 @@ GitHead ReadHead(const Checkout& checkout) {
   GitHead head{ObjectId::FromHex(text)};
   if (std::string_view branch = text; absl::ConsumePrefix(&branch, "ref: refs/heads/")) {
     head.branch = branch;
-    head.commit = ObjectId::FromHex(line(absl::StrCat(checkout.common_dir, "/refs/heads/", branch)));
+    head.commit =
+        ObjectId::FromHex(line(absl::StrCat(checkout.common_dir, "/refs/heads/", branch)));
   }
   if (head.branch == ".invalid") {  // The refs are in a reftable.
     head.branch = Git(checkout.root, {"symbolic-ref", "-q", "--short", "HEAD"}).value_or("");

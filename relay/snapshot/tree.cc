@@ -49,14 +49,18 @@ absl::StatusOr<std::vector<TreeChange>> CompareTrees(ObjectSource& source, const
     ABSL_ASSIGN_OR_RETURN(const auto old_entries, ParseTree(old_tree, folder.before.id.size()));
     ABSL_ASSIGN_OR_RETURN(const auto new_entries, ParseTree(new_tree, folder.after.id.size()));
     // A file and a folder of one name are different things.
-    absl::flat_hash_map<std::pair<std::string_view, bool>, std::pair<FileVersion, FileVersion>> both;
-    for (const auto& [mode, name, id] : old_entries) both[{name, mode == kTreeMode}].first = {mode, id};
-    for (const auto& [mode, name, id] : new_entries) both[{name, mode == kTreeMode}].second = {mode, id};
+    absl::flat_hash_map<std::pair<std::string_view, bool>, std::pair<FileVersion, FileVersion>>
+        both;
+    for (const auto& [mode, name, id] : old_entries)
+      both[{name, mode == kTreeMode}].first = {mode, id};
+    for (const auto& [mode, name, id] : new_entries)
+      both[{name, mode == kTreeMode}].second = {mode, id};
     for (const auto& [key, versions] : both) {
       if (versions.first == versions.second) continue;
       std::string path = JoinPath(folder.path, key.first);
       ABSL_RETURN_IF_ERROR(budget.Spend(path));
-      (key.second ? folders : changes).push_back({std::move(path), versions.first, versions.second});
+      (key.second ? folders : changes)
+          .push_back({std::move(path), versions.first, versions.second});
     }
   }
   std::ranges::sort(changes, {}, &TreeChange::path);
