@@ -11,10 +11,10 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "absl/strings/str_format.h"
 #include "base/refusal.h"
 #include "routing/decision.h"
 #include "routing/machine.h"
+#include "routing/meter.h"
 #include "routing/policy.h"
 #include "routing/quota_pool.h"
 #include "routing/refusals.h"
@@ -23,11 +23,6 @@
 #include "routing/surface.h"
 
 namespace yoke::routing {
-
-// Whole, but never so that something reads as nothing.
-inline std::string FormatPercent(double percent) {
-  return percent > 0 && percent < 1 ? "<1%" : absl::StrFormat("%.0f%%", percent);
-}
 
 inline std::string DescribeRoom(const Pool& pool) {
   if (pool.gauge == nullptr) return "no quota reading";

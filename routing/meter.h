@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
 #include "absl/time/time.h"
 #include "routing/availability.h"
 
@@ -50,6 +51,11 @@ struct Meter {
 
   bool operator==(const Meter&) const = default;
 };
+
+// Whole, but never so that something reads as nothing.
+inline std::string FormatPercent(double percent) {
+  return percent > 0 && percent < 1 ? "<1%" : absl::StrFormat("%.0f%%", percent);
+}
 
 // What to publish after a probe. A failed read keeps the old numbers and their age, as stale.
 inline Meter MergeMeter(Meter before, Meter probe) {
