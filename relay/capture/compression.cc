@@ -17,11 +17,12 @@ std::string Compress(std::string_view bytes) {
                                                                                   ZSTD_freeCCtx);
   ZSTD_CCtx_setParameter(context.get(), ZSTD_c_checksumFlag, 1);
   std::string frame;
-  absl::StringResizeAndOverwrite(frame, ZSTD_compressBound(bytes.size()), [&](char* out, size_t room) {
-    const size_t size = ZSTD_compress2(context.get(), out, room, bytes.data(), bytes.size());
-    CHECK(!ZSTD_isError(size)) << ZSTD_getErrorName(size);
-    return size;
-  });
+  absl::StringResizeAndOverwrite(
+      frame, ZSTD_compressBound(bytes.size()), [&](char* out, size_t room) {
+        const size_t size = ZSTD_compress2(context.get(), out, room, bytes.data(), bytes.size());
+        CHECK(!ZSTD_isError(size)) << ZSTD_getErrorName(size);
+        return size;
+      });
   frame.shrink_to_fit();
   return frame;
 }

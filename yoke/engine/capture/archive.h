@@ -7,6 +7,7 @@
 //   capture_turns     session_key, number, started_ms, ended_ms. LoadTurns() gives the rest
 //   capture_writes    account_id, session_key, turn, path, time_ms. Indexed by (session_key, turn)
 //                     and (path, time_ms)
+//   capture_forgotten account_id, kind ("session", "folder" or "period"), name, from_ms, until_ms
 //
 // A session_key is below 2^42, is higher for a later session, and survives export and import.
 

@@ -73,9 +73,10 @@ absl::Status ReplaceChunks(Call& call, int64_t key, const capture::Append& step)
 absl::Status PackChunks(Call& call, int64_t key, uint64_t end) {
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<SqlRow> newest,
-      call.archive().Query("SELECT begin_offset, end_offset FROM capture_chunks WHERE "
-                           "session_key = ? AND begin_offset < ? ORDER BY begin_offset DESC LIMIT 128",
-                           {key, std::min(end, kMaxOffset)}));
+      call.archive().Query(
+          "SELECT begin_offset, end_offset FROM capture_chunks WHERE "
+          "session_key = ? AND begin_offset < ? ORDER BY begin_offset DESC LIMIT 128",
+          {key, std::min(end, kMaxOffset)}));
   const auto small = [&](size_t i) { return newest[i].Int(1) - newest[i].Int(0) < kSmallChunk; };
   for (size_t first = 0, next = 1; first < newest.size(); first = next++) {
     if (!small(first)) continue;
@@ -93,17 +94,18 @@ absl::StatusOr<capture::ChunkPage> ReadChunks(Call& call, const api::ReadChunksR
   ABSL_ASSIGN_OR_RETURN(const CapturedSession captured,
                         FindCapturedSession(call, request.session_id()));
   const uint64_t begin = std::min(request.begin_offset(), kMaxOffset);
-  ABSL_ASSIGN_OR_RETURN(
-      const int64_t first,
-      call.archive().QueryInt("SELECT MAX(begin_offset) FROM capture_chunks "
-                              "WHERE session_key = ? AND begin_offset <= ?",
-                              {captured.key, begin}));
+  ABSL_ASSIGN_OR_RETURN(const int64_t first,
+                        call.archive().QueryInt("SELECT MAX(begin_offset) FROM capture_chunks "
+                                                "WHERE session_key = ? AND begin_offset <= ?",
+                                                {captured.key, begin}));
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<SqlRow> sizes,
       call.archive().Query(
           "SELECT begin_offset, stored_bytes FROM capture_chunks WHERE session_key = ? "
-          "AND begin_offset >= ? AND begin_offset < ? AND end_offset > ? ORDER BY begin_offset LIMIT ?",
-          {captured.key, first, std::min(request.end_offset(), kMaxOffset), begin, kPageChunks + 1}));
+          "AND begin_offset >= ? AND begin_offset < ? AND end_offset > ? ORDER BY begin_offset "
+          "LIMIT ?",
+          {captured.key, first, std::min(request.end_offset(), kMaxOffset), begin,
+           kPageChunks + 1}));
   size_t count = 0;
   for (size_t bytes = 0; count < sizes.size() && count < kPageChunks && bytes < kPageBytes;) {
     bytes += sizes[count++].Int(1);

@@ -151,11 +151,12 @@ class Forgetting {
 
 absl::StatusOr<api::ForgetResult> Forget(Call& call, const api::ForgetRequest& request) {
   const bool period = request.has_since() || request.has_until();
-  const int kinds = (period ? 1 : 0) + (request.session().empty() ? 0 : 1) +
-                    (request.folder().empty() ? 0 : 1);
+  const int kinds =
+      (period ? 1 : 0) + (request.session().empty() ? 0 : 1) + (request.folder().empty() ? 0 : 1);
   if (kinds != 1) {
-    return UsageError("Name one thing to forget: a session, a folder or a time.",
-                      "Use: yield forget ID, yield forget --folder DIR, or yield forget --since 2h");
+    return UsageError(
+        "Name one thing to forget: a session, a folder or a time.",
+        "Use: yield forget ID, yield forget --folder DIR, or yield forget --since 2h");
   }
   ABSL_ASSIGN_OR_RETURN(auto all, SelectCapturedSessions(call, "1 = 1 ORDER BY session_key", {}));
   Forgetting forgetting(call, request.dry_run(), std::move(all));

@@ -37,8 +37,9 @@ absl::StatusOr<std::string> NewSessionId(Call& call, const capture::FileName& na
   for (int attempt = 1;; ++attempt) {
     ABSL_ASSIGN_OR_RETURN(
         const int64_t holders,
-        call.archive().QueryInt("SELECT COUNT(*) FROM capture_sessions WHERE account_id = ? AND id = ?",
-                                {call.caller().account_id, id}));
+        call.archive().QueryInt(
+            "SELECT COUNT(*) FROM capture_sessions WHERE account_id = ? AND id = ?",
+            {call.caller().account_id, id}));
     if (holders == 0) return id;
     id = absl::StrCat(name.id(), "~", call.caller().machine_id.substr(0, 8),
                       attempt > 1 ? absl::StrCat("-", attempt) : "");

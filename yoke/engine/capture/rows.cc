@@ -71,12 +71,26 @@ absl::Status SaveSessionRow(Call& call, const SessionRow& row) {
       "turn_count = excluded.turn_count, reported_ms = excluded.reported_ms, "
       "revision = excluded.revision, stale = excluded.stale, stamp = excluded.stamp, "
       "detail = excluded.detail, file_cursor = excluded.file_cursor",
-      {row.key, call.caller().account_id, session.id(), session.conversation_id(),
-       session.machine_id(), session.harness(), progress.name().id(), session.folder(),
-       session.project(), session.parent_id(), static_cast<int>(session.state()),
-       session.started_ms(), session.active_ms(), session.turn_count(), row.reported_ms,
-       progress.revision(), progress.stale(), Blob{progress.stamp().SerializeAsString()},
-       Blob{session.SerializeAsString()}, Blob{progress.cursor().SerializeAsString()}});
+      {row.key,
+       call.caller().account_id,
+       session.id(),
+       session.conversation_id(),
+       session.machine_id(),
+       session.harness(),
+       progress.name().id(),
+       session.folder(),
+       session.project(),
+       session.parent_id(),
+       static_cast<int>(session.state()),
+       session.started_ms(),
+       session.active_ms(),
+       session.turn_count(),
+       row.reported_ms,
+       progress.revision(),
+       progress.stale(),
+       Blob{progress.stamp().SerializeAsString()},
+       Blob{session.SerializeAsString()},
+       Blob{progress.cursor().SerializeAsString()}});
 }
 
 absl::Status InsertTurns(Call& call, int64_t key, std::span<const capture::Turn> turns) {

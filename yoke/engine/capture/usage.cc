@@ -44,7 +44,8 @@ struct Ledger {
                             response.inherited()};
       Counted& kept = responses.try_emplace(response.id(), seen).first->second;
       for (int i = 0; i < 4; ++i) {
-        kept.tokens[i] = std::clamp<int64_t>(std::max(kept.tokens[i], seen.tokens[i]), 0, kMaxTokens);
+        kept.tokens[i] =
+            std::clamp<int64_t>(std::max(kept.tokens[i], seen.tokens[i]), 0, kMaxTokens);
       }
       if (std::tie(seen.inherited, seen.time_ms, seen.session_key) <
           std::tie(kept.inherited, kept.time_ms, kept.session_key)) {
@@ -79,7 +80,8 @@ absl::Status InsertUsage(Call& call, int64_t key, int64_t revision, std::string_
 }
 
 std::string RepositoryOf(const capture::Session& session) {
-  for (const std::string* name : {&session.project(), &session.repository_root(), &session.folder()}) {
+  for (const std::string* name :
+       {&session.project(), &session.repository_root(), &session.folder()}) {
     if (!name->empty()) return *name;
   }
   return "unknown";

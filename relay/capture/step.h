@@ -1,0 +1,54 @@
+// Turns blocks of lines into steps for the store, and sends them in batches.
+
+#ifndef YOKE_RELAY_CAPTURE_STEP_H_
+#define YOKE_RELAY_CAPTURE_STEP_H_
+
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <future>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "relay/capture/ingest.pb.h"
+#include "relay/capture/json_line.h"
+#include "relay/capture/line_source.h"
+#include "relay/capture/rules.h"
+#include "relay/capture/session_builder.h"
+
+namespace yoke {
+
+// Reads the lines of `block` that `filter` lets through into `builder`, counts the others in
+// `session`, and returns the runs of lines that are kept.
+std::vector<Block> ScanBlock(const Block& block, const TranscriptFormat& format,
+                             JsonLineParser& parser, LineFilter& filter, SessionBuilder& builder,
+                             capture::Session& session);
+
+// Keeps the order of its steps. Not thread-safe.
+class StepQueue {
+ public:
+  using Send = std::function<absl::Status(capture::Batch)>;
+
+  explicit StepQueue(Send send) : send_(std::move(send)) {}
+
+  // Compresses `runs` into the step's chunks: with `in_background`, while the caller reads on.
+  // Sends once enough has gathered.
+  absl::Status Push(capture::Append step, std::vector<Block> runs, bool in_background);
+
+  absl::Status Flush();
+
+ private:
+  absl::Status Collect(size_t leave);
+  absl::Status SendBatch();
+
+  Send send_;
+  std::deque<std::future<capture::Append>> compressing_;
+  capture::Batch batch_;
+  size_t batch_bytes_ = 0;
+};
+
+}  // namespace yoke
+
+#endif  // YOKE_RELAY_CAPTURE_STEP_H_
