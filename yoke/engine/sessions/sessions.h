@@ -16,6 +16,7 @@
 #include "absl/time/time.h"
 #include "yoke/api/sessions/sessions.pb.h"
 #include "yoke/engine/call.h"
+#include "yoke/engine/events/events.h"
 
 namespace yoke {
 
@@ -62,6 +63,12 @@ absl::StatusOr<std::optional<api::Session>> LoadSession(Call& call, std::string_
                                                         std::string_view id);
 absl::Status SaveSession(Call& call, api::Session& session);
 
+// From the `detail` column, with its liveness judged.
+api::Session ParseSession(std::string_view detail, absl::Time now);
+
+// Refuses with `machine_access_denied` unless the caller may use the session's computer.
+absl::Status CheckMayControl(Call& call, const api::Session& session);
+
 // A session that the caller can see, by its id or the start of it; empty means the caller's own.
 // It is unfiltered: pass it through VisiblePart() before answering with it.
 absl::StatusOr<api::Session> ResolveSession(Call& call, std::string_view reference);
@@ -72,6 +79,13 @@ absl::StatusOr<std::string> CallingSessionId(Call& call);
 
 // As above, and registers or revives it as a sign of life. Refuses with `session_terminated`.
 absl::StatusOr<std::string> EnlistCaller(Call& call, std::string_view project_id);
+
+// AppendEvent(), in the name of the calling session.
+absl::Status AppendCallerEvent(Call& call, NewEvent event);
+
+// "ann", or "session ID (ann)".
+std::string DescribeActor(std::string_view account, std::string_view session_id);
+absl::StatusOr<std::string> DescribeCaller(Call& call);
 
 // Notified when the mail, claims or parking of one of the computer's sessions change.
 std::string SessionsTopic(std::string_view machine_id);
