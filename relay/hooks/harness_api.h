@@ -34,6 +34,8 @@ struct HookHarness {
   std::string_view user_file;     // From the agent's own folder.
   // Where it looks for skills, if not in .agents/skills.
   std::string_view skills_folder;
+  // The argument of a process of its own that serves many conversations, if it has one.
+  std::string_view server_argument;
 
   // Whether the payload is one that this agent writes.
   bool (*wrote)(const HookPayload& payload);

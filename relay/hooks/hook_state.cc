@@ -4,13 +4,11 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "absl/container/flat_hash_set.h"
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
 #include "base/refusal.h"
@@ -27,9 +25,6 @@ std::string FiredPath(const std::string& hooks_folder, std::string_view harness,
                       std::string_view root) {
   return absl::StrCat(hooks_folder, "/fired/", harness, "-", Sha256Hex(root).substr(0, 16));
 }
-
-// The universe chooses the ids, so they are not used as names.
-std::string BriefName(std::string_view session_id) { return Sha256Hex(session_id).substr(0, 32); }
 
 std::optional<absl::Time> Modified(const std::string& path) {
   const absl::StatusOr<FileInfo> info = Stat(path);
@@ -102,32 +97,6 @@ void PruneHookMemories(const std::string& hooks_folder, absl::Time cutoff) {
       RemoveTree(MemoryPath(hooks_folder, id)).IgnoreError();
     }
   }
-}
-
-hooks::Brief BriefCache::Get(std::string_view session_id) const {
-  hooks::Brief brief;
-  const absl::StatusOr<std::string> bytes = ReadFile(JoinPath(folder_, BriefName(session_id)));
-  if (bytes.ok() && !brief.ParseFromString(*bytes)) brief.Clear();
-  return brief;
-}
-
-absl::Status BriefCache::Replace(
-    const google::protobuf::RepeatedPtrField<hooks::Brief>& briefs) const {
-  absl::flat_hash_set<std::string> current;
-  for (const hooks::Brief& brief : briefs) {
-    const std::string name = BriefName(brief.session_id());
-    const std::string path = JoinPath(folder_, name);
-    const std::string bytes = brief.SerializeAsString();
-    current.insert(name);
-    if (ReadFile(path).value_or("") == bytes) continue;
-    const std::string draft = JoinPath(folder_, "draft");
-    ABSL_RETURN_IF_ERROR(Overwrite(draft, bytes));
-    if (std::rename(draft.c_str(), path.c_str()) != 0) return SystemError(errno, "write", path);
-  }
-  for (const std::string& name : ListDirectory(folder_).value_or(std::vector<std::string>())) {
-    if (!current.contains(name)) ABSL_RETURN_IF_ERROR(RemoveTree(JoinPath(folder_, name)));
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace yoke

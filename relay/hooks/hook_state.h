@@ -55,22 +55,6 @@ std::optional<HookFailure> LastHookFailure(const std::string& hooks_folder);
 // Forgets the sessions whose hooks have not run since `cutoff`.
 void PruneHookMemories(const std::string& hooks_folder, absl::Time cutoff);
 
-// The local copy of what one connection has for this computer's sessions.
-class BriefCache {
- public:
-  explicit BriefCache(const std::string& connection_folder)
-      : folder_(JoinPath(connection_folder, "briefs")) {}
-
-  // Empty if there is nothing for the session.
-  hooks::Brief Get(std::string_view session_id) const;
-
-  // Makes these the only briefs. Callers must take turns.
-  absl::Status Replace(const google::protobuf::RepeatedPtrField<hooks::Brief>& briefs) const;
-
- private:
-  std::string folder_;
-};
-
 }  // namespace yoke
 
 #endif  // YOKE_RELAY_HOOKS_HOOK_STATE_H_

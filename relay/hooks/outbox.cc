@@ -70,7 +70,7 @@ absl::Status Outbox::DrainSealed(Sender send) const {
       for (size_t i = first; i < std::min(reports.size(), first + kMaxBatch); ++i) {
         *batch.add_reports() = std::move(reports[i]);
       }
-      ABSL_RETURN_IF_ERROR(send(absl::StrCat(name, "-", first), std::move(batch)));
+      ABSL_RETURN_IF_ERROR(send(absl::StrCat(name, "-", first), batch));
     }
     ABSL_RETURN_IF_ERROR(RemoveTree(path));
   }

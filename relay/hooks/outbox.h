@@ -28,7 +28,8 @@ class Outbox {
 
   // Passes all that was appended to `send`, in order, until that fails. A batch that may have
   // arrived is sent again with the same id and content. Callers must take turns.
-  using Sender = absl::FunctionRef<absl::Status(const std::string& id, hooks::Reports batch)>;
+  using Sender =
+      absl::FunctionRef<absl::Status(const std::string& id, const hooks::Reports& batch)>;
   absl::Status Drain(Sender send) const;
 
   // The bytes that wait.

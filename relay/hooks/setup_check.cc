@@ -95,4 +95,14 @@ std::vector<SetupFinding> CheckAgentSetup(const HookHarness& harness, const Hook
   return findings;
 }
 
+std::vector<SetupFinding> CheckUserHooks(const HookHarness& harness,
+                                         const Environment& environment) {
+  std::vector<SetupFinding> findings = CheckHookFile(harness, harness.UserFile(environment));
+  if (harness.inspect == nullptr) return findings;
+  for (SetupFinding& finding : harness.inspect(harness, {"/", environment})) {
+    if (finding.code.starts_with("hooks_")) findings.push_back(std::move(finding));
+  }
+  return findings;
+}
+
 }  // namespace yoke

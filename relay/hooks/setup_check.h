@@ -18,6 +18,10 @@ std::vector<SetupFinding> CheckHookFile(const HookHarness& harness, const std::s
 // The project's and the user's hook file, missing entries, the skills, and the agent's settings.
 std::vector<SetupFinding> CheckAgentSetup(const HookHarness& harness, const HookSite& site);
 
+// Only what keeps the hooks in the user's own file from running.
+std::vector<SetupFinding> CheckUserHooks(const HookHarness& harness,
+                                         const Environment& environment);
+
 }  // namespace yoke
 
 #endif  // YOKE_RELAY_HOOKS_SETUP_CHECK_H_

@@ -66,6 +66,7 @@ const Registered<HookHarness> kHooks({
                .damage = Damage},
     .project_file = ".codex/hooks.json",
     .user_file = "hooks.json",
+    .server_argument = "app-server",
     .wrote = Wrote,
     .read = Read,
     .reply = NestedHookReply,

@@ -1,4 +1,4 @@
-#include "relay/hooks/hook_policy.h"
+#include "yoke/hook/policy.h"
 
 #include <algorithm>
 #include <string>
@@ -50,13 +50,9 @@ bool IsToolUse(Report::Kind kind) {
          kind == Report::TOOL_FAILED;
 }
 
-void AddParagraph(std::string& text, std::string_view paragraph) {
-  absl::StrAppend(&text, text.empty() ? "" : "\n\n", paragraph);
-}
-
-std::string ListItems(const hooks::Brief& brief) {
+std::string ListItems(const api::SessionBrief& brief) {
   std::vector<std::string> items;
-  for (const hooks::HeldItem& item : brief.unfinished()) {
+  for (const api::SessionBrief::Work& item : brief.unfinished()) {
     if (items.size() == kMaxListedItems) break;
     items.push_back(absl::StrCat(item.ref(), " (", Ellipsize(OneLine(item.title()), 100), ")"));
   }
@@ -65,7 +61,7 @@ std::string ListItems(const hooks::Brief& brief) {
 
 // A worker's worktree may have no AGENTS.md, so this has to be enough to work by.
 std::string Orientation(const HookEvent& event, const HookContext& context,
-                        const hooks::Brief& brief) {
+                        const api::SessionBrief& brief) {
   return absl::StrCat(
       "[Yoke] You are session ", event.session_id, " in project ", OneLine(context.project_name),
       ", where other agents may be at work.",
@@ -78,7 +74,7 @@ std::string Orientation(const HookEvent& event, const HookContext& context,
 }
 
 // Every line of the body is quoted, so that none can pass for Yoke's or the user's.
-std::string Letter(const hooks::Mail& mail) {
+std::string Letter(const api::Mail& mail) {
   const std::string quoted = absl::StrReplaceAll(Printable(mail.body()), {{"\n", "\n> "}});
   const std::string_view shown = Utf8Prefix(quoted, kMaxHookTextBytes - 600);
   return absl::StrCat(
@@ -91,12 +87,13 @@ std::string Letter(const hooks::Mail& mail) {
 }
 
 // Adds the mail that is new and fits; the rest waits for the next hook.
-void Deliver(const hooks::Brief& brief, hooks::Memory& memory, std::string& text, Report& report) {
+void Deliver(const api::SessionBrief& brief, hooks::Memory& memory, std::string& text,
+             Report& report) {
   const absl::flat_hash_set<std::string> known(memory.delivered_messages().begin(),
                                                memory.delivered_messages().end());
   memory.clear_delivered_messages();  // What has left the brief needs no remembering.
   bool full = false;
-  for (const hooks::Mail& mail : brief.mail()) {
+  for (const api::Mail& mail : brief.mail()) {
     if (!known.contains(mail.id())) {
       if (full) continue;
       const std::string letter = Letter(mail);
@@ -110,9 +107,9 @@ void Deliver(const hooks::Brief& brief, hooks::Memory& memory, std::string& text
 }
 
 // An agent that did nothing after the last hold would do nothing after another.
-bool HoldStop(const hooks::Brief& brief, hooks::Memory& memory, std::string& text) {
-  if (brief.parked() || memory.held_since_tool()) return false;
-  for (const hooks::HeldItem& item : brief.unfinished()) {
+bool HoldStop(const api::SessionBrief& brief, hooks::Memory& memory, std::string& text) {
+  if (brief.parked_ms() != 0 || memory.held_since_tool()) return false;
+  for (const api::SessionBrief::Work& item : brief.unfinished()) {
     int32_t& holds = (*memory.mutable_holds())[item.ref()];
     if (holds >= kMaxStopHolds) continue;
     ++holds;
@@ -126,6 +123,19 @@ bool HoldStop(const hooks::Brief& brief, hooks::Memory& memory, std::string& tex
     return true;
   }
   return false;
+}
+
+bool ChangesPresence(Report::Kind kind, const HookEvent& event, absl::Time now,
+                     const Report& last) {
+  if (kind == Report::NONE) return false;
+  return !IsToolUse(kind) || !IsToolUse(last.kind()) || last.model() != event.model ||
+         now >= absl::FromUnixMicros(last.at_micros()) + kPresenceInterval;
+}
+
+void Remember(const Report& report, const HookEvent& event, Report& last) {
+  last.set_kind(report.kind());
+  last.set_at_micros(report.at_micros());
+  last.set_model(event.model);
 }
 
 void Describe(const HookEvent& event, const HookContext& context, const hooks::Memory& memory,
@@ -156,6 +166,10 @@ void Describe(const HookEvent& event, const HookContext& context, const hooks::M
 
 }  // namespace
 
+void AddParagraph(std::string& text, std::string_view paragraph) {
+  absl::StrAppend(&text, text.empty() || paragraph.empty() ? "" : "\n\n", paragraph);
+}
+
 bool IsEcho(uint64_t payload_digest, HookLevel level, hooks::Memory& memory) {
   const uint32_t bit = 1U << static_cast<int>(level);
   auto& sightings = *memory.mutable_sightings();
@@ -173,7 +187,7 @@ bool IsEcho(uint64_t payload_digest, HookLevel level, hooks::Memory& memory) {
 }
 
 HookDecision DecideHook(const HookEvent& event, const HookContext& context,
-                        const hooks::Brief& brief, hooks::Memory& memory) {
+                        const api::SessionBrief& brief, hooks::Memory& memory) {
   HookDecision decision;
   Report report;
   report.set_kind(ReportKind(event.kind));
@@ -186,6 +200,11 @@ HookDecision DecideHook(const HookEvent& event, const HookContext& context,
     memory.set_held_since_tool(false);
   }
 
+  if (!event.from_subagent &&
+      (event.kind == HookKind::kPrompt || event.kind == HookKind::kToolStarted)) {
+    report.set_ends_parking_ms(brief.parked_ms());
+  }
+
   const HookCarries carries = event.from_subagent ? HookCarries::kNothing : event.carries;
   const bool stopping = event.kind == HookKind::kStopping;
   if (carries != HookCarries::kNothing && !stopping && !memory.oriented() &&
@@ -195,25 +214,34 @@ HookDecision DecideHook(const HookEvent& event, const HookContext& context,
   }
   if (carries == HookCarries::kEverything) {
     Deliver(brief, memory, decision.text, report);
+    decision.has_room = !stopping && decision.text.size() < kMaxHookTextBytes / 2;
     if (stopping && (!decision.text.empty() || HoldStop(brief, memory, decision.text))) {
       report.set_kind(Report::STOP_HELD);
     }
   }
 
-  const bool repeats =
-      context.disclosure < HookDisclosure::kActivity && IsToolUse(report.kind()) &&
-      IsToolUse(memory.last().kind()) && memory.last().model() == event.model && !brief.parked() &&
-      context.now < absl::FromUnixMicros(memory.last().at_micros()) + kPresenceInterval;
-  const bool news =
-      report.kind() != Report::NONE && !repeats && context.disclosure != HookDisclosure::kNothing;
-  if (!news && report.delivered_messages().empty()) return decision;
-  if (!news) report.set_kind(Report::NONE);
+  decision.kind = report.kind();
+  const bool news = context.disclosure == HookDisclosure::kActivity ||
+                    report.ends_parking_ms() != 0 || !report.delivered_messages().empty() ||
+                    ChangesPresence(report.kind(), event, context.now, memory.last());
+  if (context.disclosure == HookDisclosure::kNothing) report.set_kind(Report::NONE);
+  if (!news || (report.kind() == Report::NONE && report.delivered_messages().empty())) {
+    return decision;
+  }
   Describe(event, context, memory, report);
-  memory.mutable_last()->set_kind(report.kind());
-  memory.mutable_last()->set_at_micros(report.at_micros());
-  memory.mutable_last()->set_model(event.model);
+  Remember(report, event, *memory.mutable_last());
   decision.report = std::move(report);
   return decision;
+}
+
+std::optional<Report> ReportPresence(const HookEvent& event, Report::Kind kind, absl::Time now,
+                                     hooks::Memory& memory) {
+  if (!ChangesPresence(kind, event, now, memory.last_presence())) return std::nullopt;
+  Report report;
+  report.set_kind(kind);
+  Describe(event, {.now = now, .disclosure = HookDisclosure::kPresence}, memory, report);
+  Remember(report, event, *memory.mutable_last_presence());
+  return report;
 }
 
 }  // namespace yoke

@@ -1,7 +1,7 @@
 // What a hook says to the agent and reports to the universe. It does no I/O and reads no clock.
 
-#ifndef YOKE_RELAY_HOOKS_HOOK_POLICY_H_
-#define YOKE_RELAY_HOOKS_HOOK_POLICY_H_
+#ifndef YOKE_YOKE_HOOK_POLICY_H_
+#define YOKE_YOKE_HOOK_POLICY_H_
 
 #include <cstddef>
 #include <cstdint>
@@ -13,6 +13,7 @@
 #include "relay/hooks/hook_event.h"
 #include "relay/hooks/hook_file.h"
 #include "relay/hooks/hooks.pb.h"
+#include "yoke/api/messages/messages.pb.h"
 
 namespace yoke {
 
@@ -40,17 +41,26 @@ struct HookContext {
 };
 
 struct HookDecision {
-  std::string text;  // For the model. At kStopping, it keeps the turn going.
+  std::string text;       // For the model. At kStopping, it keeps the turn going.
+  bool has_room = false;  // News that should not keep a turn going may be added to it.
+  hooks::Report::Kind kind = hooks::Report::NONE;  // What happened, reported or not.
   std::optional<hooks::Report> report;
 };
+
+// Does nothing if `paragraph` is empty.
+void AddParagraph(std::string& text, std::string_view paragraph);
 
 // Whether the entry at another level has already brought this payload. Notes the sighting.
 bool IsEcho(uint64_t payload_digest, HookLevel level, hooks::Memory& memory);
 
 // Decides, and updates `memory`.
 HookDecision DecideHook(const HookEvent& event, const HookContext& context,
-                        const hooks::Brief& brief, hooks::Memory& memory);
+                        const api::SessionBrief& brief, hooks::Memory& memory);
+
+// The report, if there is news, for a second universe that is told at HookDisclosure::kPresence.
+std::optional<hooks::Report> ReportPresence(const HookEvent& event, hooks::Report::Kind kind,
+                                            absl::Time now, hooks::Memory& memory);
 
 }  // namespace yoke
 
-#endif  // YOKE_RELAY_HOOKS_HOOK_POLICY_H_
+#endif  // YOKE_YOKE_HOOK_POLICY_H_

@@ -1,4 +1,4 @@
-#include "relay/hooks/hook_policy.h"
+#include "yoke/hook/policy.h"
 
 #include <string>
 
@@ -22,14 +22,14 @@ class HookPolicyTest : public testing::Test {
     return DecideHook(event_, context_, brief_, memory_);
   }
   void Post(const std::string& id, const std::string& body) {
-    hooks::Mail& mail = *brief_.add_mail();
+    api::Mail& mail = *brief_.add_mail();
     mail.set_id(id);
     mail.set_body(body);
   }
 
   HookEvent event_{.session_id = "s", .tool = "Bash", .model = "m"};
   HookContext context_{.disclosure = HookDisclosure::kActivity, .project = "p"};
-  hooks::Brief brief_;
+  api::SessionBrief brief_;
   hooks::Memory memory_;
 };
 
@@ -81,10 +81,12 @@ TEST_F(HookPolicyTest, HoldsAStopABoundedNumberOfTimes) {
 
 TEST_F(HookPolicyTest, ParkingLetsAStopThroughButNotPastMail) {
   brief_.add_unfinished()->set_ref("SHOP-1");
-  brief_.set_parked(true);
+  brief_.set_parked_ms(5);
   EXPECT_EQ(Fire(HookKind::kStopping).text, "");
   Post("1", "hello");
   EXPECT_THAT(Fire(HookKind::kStopping).text, HasSubstr("hello"));
+  EXPECT_EQ(Fire(HookKind::kToolFinished).report.value_or(Report()).ends_parking_ms(), 0);
+  EXPECT_EQ(Fire(HookKind::kToolStarted).report.value_or(Report()).ends_parking_ms(), 5);
 }
 
 TEST_F(HookPolicyTest, DisclosesOnlyWhatIsAllowed) {

@@ -1,0 +1,48 @@
+// What `yoke status` says about hooks.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "absl/status/status_macros.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/time/clock.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/refusal.h"
+#include "base/text.h"
+#include "relay/hooks/harness_api.h"
+#include "relay/hooks/hook_state.h"
+#include "yoke/cli/extensions.h"
+#include "yoke/hook/uplink.h"
+
+namespace yoke {
+namespace {
+
+absl::Status ReportHooks(Context& context, api::StatusReport& report) {
+  ABSL_ASSIGN_OR_RETURN(const Config* config, context.config());
+  const absl::Time now = absl::Now();
+  if (const RegisteredCheckout* checkout = config->CheckoutAt(CurrentDirectory())) {
+    std::vector<std::string> fired;
+    for (const HookHarness* harness : AllHookHarnesses()) {
+      if (const auto at = LastHookInCheckout(HooksFolder(), harness->id, checkout->checkout)) {
+        fired.push_back(absl::StrCat(harness->manifest().name, " ", FormatRelative(*at, now)));
+      }
+    }
+    AddStatusLine(report, "hooks",
+                  fired.empty() ? "none has run here yet; yoke project install --plan checks them"
+                                : absl::StrCat("ran in ", absl::StrJoin(fired, ", ")));
+  }
+  const std::optional<HookFailure> failure = LastHookFailure(HooksFolder());
+  if (!failure || now - failure->at > absl::Hours(1)) return absl::OkStatus();
+  return Refusal("hook_failed",
+                 absl::StrCat("A hook failed ", FormatRelative(failure->at, now),
+                              " and let the agent carry on: ", OneLine(failure->text)),
+                 absl::StrCat("Once that is fixed, delete ", HooksFolder(), "/last-failure."));
+}
+
+const Registered<StatusSection> kSection({50, &ReportHooks});
+
+}  // namespace
+}  // namespace yoke
