@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "base/backoff.h"
 #include "base/notification/notification.h"
+#include "relay/capture/login.h"
 #include "yoke/api/inbox/inbox.pb.h"
 #include "yoke/config/home.h"
 #include "yoke/daemon/inbox/local_inbox.h"
@@ -48,7 +49,9 @@ class InboxFollower : public Service {
 
  private:
   absl::Status FollowOnce() {
-    ABSL_ASSIGN_OR_RETURN(const std::shared_ptr<Client> client, daemon_.client());
+    ABSL_ASSIGN_OR_RETURN(const std::optional<CaptureLogin> login, ReadCaptureLogin(MachineHome()));
+    ABSL_ASSIGN_OR_RETURN(const std::shared_ptr<Client> client,
+                          daemon_.client(login ? login->connection : ""));
     api::WatchInboxRequest request;
     request.set_known_revision(revision_);
     request.mutable_patience()->set_seconds(50);

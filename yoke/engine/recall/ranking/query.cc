@@ -16,8 +16,9 @@ namespace {
 constexpr float kJoined = 0.9;
 constexpr float kRespelled = 0.6;
 constexpr float kDerived = 0.7;
-constexpr float kRelated = 0.55;
+constexpr float kRelated = 0.65;
 constexpr float kShortened = 0.4;
+constexpr float kVague = 0.35;
 
 bool IsPlain(std::string_view word) { return std::ranges::all_of(word, absl::ascii_isalpha); }
 
@@ -53,9 +54,9 @@ void AddDerivedWords(SearchConcept& to, std::string_view word) {
     }
   }
   // The halves of a compound, or an abbreviation.
-  for (size_t size = 4; size + 2 <= word.size(); ++size) {
+  for (size_t size = 5; size + 3 <= word.size(); ++size) {
     AddReading(to, SearchTermOf(word.substr(0, size)), kShortened);
-    if (size > 4) AddReading(to, SearchTermOf(word.substr(word.size() - size)), kShortened);
+    AddReading(to, SearchTermOf(word.substr(word.size() - size)), kShortened);
   }
 }
 
@@ -90,6 +91,7 @@ std::vector<SearchConcept> ParseSearchQuery(std::string_view text) {
       continue;
     }
     SearchConcept next{.word = absl::AsciiStrToLower(word.text)};
+    if (IsVagueSearchTerm(word.term)) next.importance = kVague;
     AddWithRelated(next, word.term, 1);
     if (!word.compound && IsPlain(next.word)) {
       AddDerivedWords(next, next.word);

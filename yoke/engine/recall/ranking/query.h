@@ -20,6 +20,7 @@ struct SearchConcept {
   };
 
   std::string word;
+  float importance = 1;
   std::vector<Reading> readings;
 };
 

@@ -19,6 +19,7 @@ namespace {
 constexpr double kSaturation = 0.9;    // BM25's k1.
 constexpr double kLengthEffect = 0.4;  // BM25's b.
 constexpr double kAnywhereShare = 0.35;
+constexpr double kFurtherReadingShare = 0.3;  // For a second synonym in one turn.
 // What a turn keeps of its score when it has almost none of the query's words.
 constexpr double kPartialFloor = 0.5;
 
@@ -47,9 +48,9 @@ SessionRanker::SessionRanker(std::vector<SearchConcept> query) : query_(std::mov
   wanted_.resize(index_of_.size());
 }
 
-void SessionRanker::Add(int64_t session, int turn, SearchDocument document) {
-  if (sessions_ == 0 || session != last_session_) ++sessions_;
-  last_session_ = session;
+void SessionRanker::Add(Session session, int turn, SearchDocument document) {
+  if (sessions_ == 0 || session.key != last_session_) ++sessions_;
+  last_session_ = session.key;
   if (turn != kTitleTurn) {
     ++turns_;
     total_length_ += document.size();
@@ -63,7 +64,7 @@ void SessionRanker::Add(int64_t session, int turn, SearchDocument document) {
     if (found == index_of_.end()) continue;
     Wanted& wanted = wanted_[found->second];
     if (std::exchange(wanted.last_session, sessions_) != sessions_) ++wanted.sessions;
-    if (candidates_.empty() || candidates_.back().session != session) {
+    if (candidates_.empty() || candidates_.back().session.key != session.key) {
       candidates_.push_back({session, hits_.size()});
     }
     hits_.push_back({.wanted = found->second,
@@ -73,26 +74,24 @@ void SessionRanker::Add(int64_t session, int turn, SearchDocument document) {
   }
 }
 
-std::vector<std::vector<SessionRanker::Use>> SessionRanker::Uses() const {
+void SessionRanker::WeighTerms() {
   const auto rarity = [&](int sessions) {
     return std::log(1 + (sessions_ - sessions + 0.5) / (sessions + 0.5));
   };
-  std::vector<std::vector<Use>> uses(wanted_.size());
+  uses_.assign(wanted_.size(), {});
   for (size_t word = 0; word < query_.size(); ++word) {
     const int as_typed = wanted_[index_of_.at(query_[word].readings[0].term)].sessions;
     for (const SearchConcept::Reading& reading : query_[word].readings) {
       if (reading.respelled && as_typed > 0) continue;
       const uint32_t index = index_of_.at(reading.term);
       // A rare synonym of a common word says no more than the word.
-      const double worth = reading.closeness * rarity(std::max(wanted_[index].sessions, as_typed));
-      uses[index].push_back({word, reading.term, worth});
+      const double worth = query_[word].importance * reading.closeness * rarity(std::max(wanted_[index].sessions, as_typed));
+      uses_[index].push_back({word, reading.term, worth});
     }
   }
-  return uses;
 }
 
-RankedSession SessionRanker::Score(size_t candidate, const std::vector<std::vector<Use>>& uses,
-                                   bool explain) const {
+RankedSession SessionRanker::Score(size_t candidate, bool explain) const {
   struct Found {
     double score = 0;
     SearchTerm term = kNoSearchTerm;
@@ -104,26 +103,30 @@ RankedSession SessionRanker::Score(size_t candidate, const std::vector<std::vect
   const size_t end =
       candidate + 1 < candidates_.size() ? candidates_[candidate + 1].first_hit : hits_.size();
 
-  RankedSession ranked{.session = candidates_[candidate].session};
+  double further = 0;
+  RankedSession ranked{.session = candidates_[candidate].session.key};
   for (size_t i = candidates_[candidate].first_hit; i < end; ++i) {
     const Hit& hit = hits_[i];
     const double mentions = 1.0 * hit.weight / kMentionWeight;
     const double length = hit.turn == kTitleTurn ? 1 : hit.length / usual_length;
     const double strength = mentions * (kSaturation + 1) /
                             (mentions + kSaturation * (1 - kLengthEffect + kLengthEffect * length));
-    for (const Use& use : uses[hit.wanted]) {
+    for (const Use& use : uses_[hit.wanted]) {
       const Found found{use.worth * strength, use.term, hit.turn};
-      if (found.score > in_turn[use.word].score) in_turn[use.word] = found;
+      const double lesser = std::min(found.score, in_turn[use.word].score);
+      further += kFurtherReadingShare * lesser;
+      if (found.score > lesser) in_turn[use.word] = found;
       if (found.score > anywhere[use.word].score) anywhere[use.word] = found;
     }
     if (i + 1 < end && hits_[i + 1].turn == hit.turn) continue;
 
-    double sum = 0, words = 0;
-    for (const Found& found : in_turn) {
-      sum += found.score;
-      words += found.score > 0;
+    double sum = std::exchange(further, 0), covered = 0, whole = 0;
+    for (size_t word = 0; word < query_.size(); ++word) {
+      sum += in_turn[word].score;
+      whole += query_[word].importance;
+      if (in_turn[word].score > 0) covered += query_[word].importance;
     }
-    sum *= kPartialFloor + (1 - kPartialFloor) * words / query_.size();
+    sum *= kPartialFloor + (1 - kPartialFloor) * covered / whole;
     if (sum > ranked.score) {
       ranked.score = sum;
       ranked.best_turn = hit.turn;
@@ -139,22 +142,19 @@ RankedSession SessionRanker::Score(size_t candidate, const std::vector<std::vect
       ranked.evidence.push_back({query_[word].word, found.term, found.turn});
     }
   }
+  ranked.score *= candidates_[candidate].session.share;
   return ranked;
 }
 
-std::vector<RankedSession> SessionRanker::Best(size_t limit) const {
-  const std::vector<std::vector<Use>> uses = Uses();
-  std::vector<std::pair<double, size_t>> order;  // The negated score, and the candidate.
+std::vector<SessionRanker::Place> SessionRanker::Order() {
+  WeighTerms();
+  std::vector<Place> order;
   for (size_t candidate = 0; candidate < candidates_.size(); ++candidate) {
-    const double score = Score(candidate, uses, false).score;
-    if (score > 0) order.emplace_back(-score, candidate);
+    const RankedSession ranked = Score(candidate, false);
+    if (ranked.score > 0) order.push_back({ranked.session, ranked.score, candidate});
   }
-  limit = std::min(limit, order.size());
-  std::ranges::partial_sort(order, order.begin() + limit);
-  std::vector<RankedSession> best;
-  best.reserve(limit);
-  for (size_t i = 0; i < limit; ++i) best.push_back(Score(order[i].second, uses, true));
-  return best;
+  std::ranges::stable_sort(order, std::ranges::greater(), &Place::score);
+  return order;
 }
 
 SearchSighting FindSearchTerm(SearchTerm term, std::span<const SearchText> texts) {

@@ -41,11 +41,23 @@ class SessionRanker {
  public:
   explicit SessionRanker(std::vector<SearchConcept> query);
 
-  // Give it every document, matching or not, with those of a session next to each other.
-  void Add(int64_t session, int turn, SearchDocument document);
+  struct Session {
+    int64_t key = 0;
+    double share = 1;  // Multiplies its score.
+  };
 
-  // The best `limit` of the sessions that match at all, best first; of equals, the one added first.
-  std::vector<RankedSession> Best(size_t limit) const;
+  // Give it every document, matching or not, with those of a session next to each other.
+  void Add(Session session, int turn, SearchDocument document);
+
+  struct Place {
+    int64_t session;
+    double score;
+    size_t candidate;
+  };
+
+  // After the last Add(): the sessions that match at all, best first, and then why any one did.
+  std::vector<Place> Order();
+  RankedSession Explain(const Place& place) const { return Score(place.candidate, true); }
 
  private:
   struct Wanted {  // A term of the query.
@@ -59,7 +71,7 @@ class SessionRanker {
     uint8_t weight;
   };
   struct Candidate {
-    int64_t session;
+    Session session;
     size_t first_hit;
   };
   struct Use {  // What a term is worth to a word of the query.
@@ -68,14 +80,14 @@ class SessionRanker {
     double worth;
   };
 
-  std::vector<std::vector<Use>> Uses() const;
-  RankedSession Score(size_t candidate, const std::vector<std::vector<Use>>& uses,
-                      bool explain) const;
+  void WeighTerms();
+  RankedSession Score(size_t candidate, bool explain) const;
 
   std::vector<SearchConcept> query_;
   std::bitset<1 << 16> maybe_wanted_;
   absl::flat_hash_map<SearchTerm, uint32_t> index_of_;
   std::vector<Wanted> wanted_;
+  std::vector<std::vector<Use>> uses_;  // Of each of wanted_.
   std::vector<Hit> hits_;
   std::vector<Candidate> candidates_;
   int64_t last_session_ = 0;

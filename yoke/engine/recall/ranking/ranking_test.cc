@@ -19,10 +19,12 @@ std::vector<RankedSession> Rank(std::string_view query, const Sessions& sessions
     int turn = 0;
     for (const std::string& prompt : sessions[session]) {
       const std::string bytes = EncodeSearchDocument({{{SearchField::kPrompt, prompt}}});
-      ranker.Add(session, ++turn, SearchDocument(bytes));
+      ranker.Add({static_cast<int64_t>(session)}, ++turn, SearchDocument(bytes));
     }
   }
-  return ranker.Best(10);
+  std::vector<RankedSession> ranked;
+  for (const SessionRanker::Place& place : ranker.Order()) ranked.push_back(ranker.Explain(place));
+  return ranked;
 }
 
 std::vector<int> Order(std::string_view query, const Sessions& sessions) {

@@ -14,6 +14,7 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/functional/function_ref.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "sqlite3.h"
@@ -181,6 +182,7 @@ class Splitter {
   static SearchTerm TermOfStem(std::string_view stem, std::string_view word) {
     if (word.size() > kMaxWordBytes || IsStopWord(absl::AsciiStrToLower(word)))
       return kNoSearchTerm;
+    if (absl::EqualsIgnoreCase(word, "https")) return HashStem("https");  // Not a plural.
     // Porter makes "deploi" of "deploys", but "deploy" of "deployment".
     if (!stem.ends_with('y')) return HashStem(stem);
     return HashStem(absl::StrCat(stem.substr(0, stem.size() - 1), "i"));

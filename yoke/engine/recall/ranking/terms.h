@@ -10,7 +10,7 @@
 namespace yoke {
 
 // The hash of a word's stem: "Refunds" and "refunded" are one term. Terms are stored, so a change
-// here needs a new kSearchIndexVersion.
+// here means that every index must be rebuilt.
 using SearchTerm = uint32_t;
 inline constexpr SearchTerm kNoSearchTerm = 0;
 

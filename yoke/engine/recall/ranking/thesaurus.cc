@@ -149,6 +149,10 @@ run ran
 send sent deliver
 )";
 
+constexpr std::string_view kVague =
+    "add better broken bug change code data feature fix flow get handle improve issue make new old "
+    "out problem session stuff support system thing try up use work wrong yesterday";
+
 std::vector<std::vector<SearchTerm>> ParseGroups() {
   std::vector<std::vector<SearchTerm>> groups;
   for (const std::string_view line : absl::StrSplit(kGroups, '\n', absl::SkipEmpty())) {
@@ -172,6 +176,13 @@ std::vector<SearchTerm> RelatedSearchTerms(SearchTerm term) {
   }
   std::erase(related, term);
   return related;
+}
+
+bool IsVagueSearchTerm(SearchTerm term) {
+  for (const std::string_view word : absl::StrSplit(kVague, ' ')) {
+    if (SearchTermOf(word) == term) return true;
+  }
+  return false;
 }
 
 }  // namespace yoke

@@ -13,6 +13,9 @@ namespace yoke {
 // The other terms of each group that holds `term`.
 std::vector<SearchTerm> RelatedSearchTerms(SearchTerm term);
 
+// Whether it is a word such as "bug" or "stuff", which people use of any work.
+bool IsVagueSearchTerm(SearchTerm term);
+
 }  // namespace yoke
 
 #endif  // YOKE_ENGINE_RECALL_RANKING_THESAURUS_H_
