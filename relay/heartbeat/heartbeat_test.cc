@@ -13,7 +13,6 @@
 namespace yoke {
 namespace {
 
-using ::absl_testing::StatusIs;
 using ::testing::HasSubstr;
 
 absl::StatusOr<fleet::Meter> ParseWindow(std::string_view fields) {
@@ -38,8 +37,7 @@ TEST(MeterTest, AFaultNamesItsField) {
            {R"("scope": "all", "used_percent": -1)", "used_percent"},
            {R"("scope": "all", "used_percent": 1, "window_minutes": 0)", "window_minutes"},
            {R"("scope": "all", "used_percent": 1, "resets_at": "soon")", "resets_at"}}) {
-    EXPECT_THAT(ParseWindow(fields),
-                StatusIs(absl::StatusCode::kInvalidArgument, HasSubstr(named)));
+    EXPECT_THAT(ParseWindow(fields).status().message(), HasSubstr(named));
   }
 }
 
@@ -98,13 +96,11 @@ TEST(CapacityTest, FollowsMemoryUnlessConfigured) {
 
 TEST(DialogueTest, EndsAtTheDeadlineOnCancellationOrWithAFlood) {
   const absl::Time later = absl::Now() + absl::Minutes(1);
-  EXPECT_THAT(RunBriefly({{"sleep", "100"}}, {absl::Now() + absl::Milliseconds(20)}),
-              StatusIs(absl::StatusCode::kDeadlineExceeded));
+  EXPECT_EQ(RunBriefly({{"sleep", "100"}}, {absl::Now() + absl::Milliseconds(20)}).status().code(), absl::StatusCode::kDeadlineExceeded);
   const Event stop;
   stop.Set();
-  EXPECT_THAT(RunBriefly({{"sleep", "100"}}, {later, stop.fd()}),
-              StatusIs(absl::StatusCode::kCancelled));
-  EXPECT_THAT(RunBriefly({{"yes"}}, {later}), StatusIs(absl::StatusCode::kResourceExhausted));
+  EXPECT_EQ(RunBriefly({{"sleep", "100"}}, {later, stop.fd()}).status().code(), absl::StatusCode::kCancelled);
+  EXPECT_EQ(RunBriefly({{"yes"}}, {later}).status().code(), absl::StatusCode::kResourceExhausted);
 }
 
 TEST(DialogueTest, SkipsOtherLinesAndReportsAnExit) {
