@@ -18,7 +18,9 @@ inline size_t EscapeLength(std::string_view text) {
     return i < text.size() && text[i] >= low && text[i] <= high;
   };
   if (between(']', ']')) {  // A title or a link, up to BEL or the ESC of "ESC \".
-    while (i < text.size() && text[i] != '\a' && text[i] != '\x1b' && text[i] != '\n' && text[i] != '\r') ++i;
+    while (i < text.size() && text[i] != '\a' && text[i] != '\x1b' && text[i] != '\n' &&
+           text[i] != '\r')
+      ++i;
     return between('\a', '\a') ? i + 1 : i;
   }
   const bool control = between('[', '[');

@@ -19,7 +19,8 @@ SystemResources MeasureSystem() {
   getloadavg(&system.load_average, 1);
 
   system.total_memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
-  if (int64_t limit = 0; absl::SimpleAtoi(ReadFile("/sys/fs/cgroup/memory.max").value_or(""), &limit)) {
+  if (int64_t limit = 0;
+      absl::SimpleAtoi(ReadFile("/sys/fs/cgroup/memory.max").value_or(""), &limit)) {
     system.total_memory_bytes = std::min(system.total_memory_bytes, limit);
   }
 

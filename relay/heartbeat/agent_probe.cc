@@ -31,7 +31,8 @@ std::vector<uint64_t> VersionNumbers(std::string_view version) {
 
 }  // namespace
 
-Command ProbeRequest::Cli(std::vector<std::string> args, std::span<const std::string> paying) const {
+Command ProbeRequest::Cli(std::vector<std::string> args,
+                          std::span<const std::string> paying) const {
   args.insert(args.begin(), executable);
   return {std::move(args), directory,
           AgentEnvironment(agent, executable, parent, extra_variables, paying)};
@@ -67,7 +68,8 @@ fleet::ModelEntry* AddListedModel(fleet::ModelListing& listing, std::string_view
     listing.set_partial(true);
     return nullptr;
   }
-  if (!IsToken(model) || std::ranges::count(listing.models(), model, &fleet::ModelEntry::model) > 0) {
+  if (!IsToken(model) ||
+      std::ranges::count(listing.models(), model, &fleet::ModelEntry::model) > 0) {
     return nullptr;
   }
   fleet::ModelEntry* entry = listing.add_models();
@@ -106,8 +108,9 @@ bool IsOlderVersion(std::string_view version, std::string_view floor) {
   if (numbers.empty()) return false;
   if (numbers != VersionNumbers(floor)) return numbers < VersionNumbers(floor);
   // Any other ending names a build, as in 2026.10.01-fd13201.
-  return version != floor && (absl::StrContains(version, "-alpha") ||
-                              absl::StrContains(version, "-beta") || absl::StrContains(version, "-rc"));
+  return version != floor &&
+         (absl::StrContains(version, "-alpha") || absl::StrContains(version, "-beta") ||
+          absl::StrContains(version, "-rc"));
 }
 
 }  // namespace yoke

@@ -3,8 +3,8 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <cerrno>
+#include <csignal>
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/ascii.h"
@@ -78,7 +78,8 @@ absl::StatusOr<Json> Dialogue::Await(absl::FunctionRef<bool(const Json&)> wanted
   while (true) {
     const size_t end = result_.out.find('\n', searched);
     if (end == std::string::npos) {
-      if (ended_) return absl::UnavailableError(DescribeExit(name_, {result_.exit_code, "", result_.err}));
+      if (ended_)
+        return absl::UnavailableError(DescribeExit(name_, {result_.exit_code, "", result_.err}));
       searched = result_.out.size();
       ABSL_RETURN_IF_ERROR(Pump());
       continue;

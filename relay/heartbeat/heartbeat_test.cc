@@ -96,10 +96,12 @@ TEST(CapacityTest, FollowsMemoryUnlessConfigured) {
 
 TEST(DialogueTest, EndsAtTheDeadlineOnCancellationOrWithAFlood) {
   const absl::Time later = absl::Now() + absl::Minutes(1);
-  EXPECT_EQ(RunBriefly({{"sleep", "100"}}, {absl::Now() + absl::Milliseconds(20)}).status().code(), absl::StatusCode::kDeadlineExceeded);
+  EXPECT_EQ(RunBriefly({{"sleep", "100"}}, {absl::Now() + absl::Milliseconds(20)}).status().code(),
+            absl::StatusCode::kDeadlineExceeded);
   const Event stop;
   stop.Set();
-  EXPECT_EQ(RunBriefly({{"sleep", "100"}}, {later, stop.fd()}).status().code(), absl::StatusCode::kCancelled);
+  EXPECT_EQ(RunBriefly({{"sleep", "100"}}, {later, stop.fd()}).status().code(),
+            absl::StatusCode::kCancelled);
   EXPECT_EQ(RunBriefly({{"yes"}}, {later}).status().code(), absl::StatusCode::kResourceExhausted);
 }
 

@@ -24,7 +24,8 @@ bool IsMinutes(const Json& value) { return IsBetween(value, 1, 1e9); }
 std::string_view WindowFault(const Json& window) {
   const Json& minutes = Member(window, "window_minutes");
   const Json& resets_at = Member(window, "resets_at");
-  if (OneLine(StringMember(window, "scope")).empty()) return "scope must be \"all\" or a pool's name";
+  if (OneLine(StringMember(window, "scope")).empty())
+    return "scope must be \"all\" or a pool's name";
   if (!IsUsage(Member(window, "used_percent"))) return "used_percent must be a number, 0 or more";
   if (!minutes.is_null() && !IsMinutes(minutes)) return "window_minutes must be a positive number";
   if (!resets_at.is_null() && !JsonTime(resets_at)) return "resets_at must be an RFC 3339 time";
@@ -57,9 +58,9 @@ void AddMeterWindow(fleet::Meter& meter, std::string_view scope, const Json& min
   const std::string name = Ellipsize(OneLine(scope), 80);
   window.set_scope(absl::EqualsIgnoreCase(name, "all") ? "all" : name);
   // 0.57 x 100 is not 57 in binary. A fraction is rounded down, so that 99.99...% is not empty.
-  window.set_used_percent(percent_per_unit == 1
-                              ? used.get<double>()
-                              : std::floor(used.get<double>() * percent_per_unit * 1e6 + 1e-3) / 1e6);
+  window.set_used_percent(
+      percent_per_unit == 1 ? used.get<double>()
+                            : std::floor(used.get<double>() * percent_per_unit * 1e6 + 1e-3) / 1e6);
   if (IsMinutes(minutes)) window.set_window_minutes(minutes.get<int32_t>());
   if (const auto time = JsonTime(resets_at)) *window.mutable_resets_at() = ToTimestamp(*time);
   meter.set_status("ok");
@@ -105,7 +106,8 @@ absl::StatusOr<fleet::Meter> ParseMeterCommandOutput(std::string_view output, ab
   for (size_t i = 0; i < windows.size(); ++i) {
     const Json& window = windows[i];
     if (const std::string_view fault = WindowFault(window); !fault.empty()) {
-      return absl::InvalidArgumentError(absl::StrCat("the meter command's windows[", i, "].", fault));
+      return absl::InvalidArgumentError(
+          absl::StrCat("the meter command's windows[", i, "].", fault));
     }
     AddMeterWindow(meter, StringMember(window, "scope"), Member(window, "window_minutes"),
                    Member(window, "used_percent"), Member(window, "resets_at"));

@@ -21,8 +21,9 @@ std::optional<absl::Time> JsonTime(const Json& value);
 // With no windows yet, so its status is unknown.
 fleet::Meter NewMeter(std::string_view source, absl::Time observed_at);
 
-// Adds a window and makes the meter ok, unless `used` is not a number of 0 or more: an absent window
-// is not 0% used. `percent_per_unit` is 100 for a fraction. Past kMaxMeterWindows, the fullest stay.
+// Adds a window and makes the meter ok, unless `used` is not a number of 0 or more: an absent
+// window is not 0% used. `percent_per_unit` is 100 for a fraction. Past kMaxMeterWindows, the
+// fullest stay.
 void AddMeterWindow(fleet::Meter& meter, std::string_view scope, const Json& minutes,
                     const Json& used, const Json& resets_at, double percent_per_unit = 1);
 

@@ -70,10 +70,9 @@ absl::Status Readings::Refresh(Freshness freshness, std::string_view surface) co
   std::vector<std::future<absl::Status>> running;
   const auto start = [&](std::unique_ptr<ReadingSource> source, std::string path) {
     if (!IsDue(*source, Load(path), freshness)) return;
-    running.push_back(std::async(
-        std::launch::async, [source = std::move(source), path = std::move(path), freshness] {
-          return Update(*source, path, freshness);
-        }));
+    running.push_back(
+        std::async(std::launch::async, [source = std::move(source), path = std::move(path),
+                                        freshness] { return Update(*source, path, freshness); }));
   };
   for (const AgentProbe& probe : Registered<AgentProbe>::All()) {
     if (!surface.empty() && surface != probe.surface) continue;

@@ -38,9 +38,8 @@ inline bool Outlived(absl::Duration age, absl::Duration lifetime) {
 }
 
 inline bool MeterIsDue(const ReadingState& state, Freshness freshness) {
-  return freshness == Freshness::kNow ||
-         (freshness != Freshness::kValid && state.has_meter &&
-          Outlived(state.meter_age, kMeterLifetime));
+  return freshness == Freshness::kNow || (freshness != Freshness::kValid && state.has_meter &&
+                                          Outlived(state.meter_age, kMeterLifetime));
 }
 
 inline bool ProbeIsDue(const ReadingState& state, Freshness freshness) {

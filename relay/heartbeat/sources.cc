@@ -57,17 +57,19 @@ class AgentSource : public ReadingSource {
   bool Probe(bool read_meter, Reading& reading) const override {
     // Taken first, so that a sign-in during the probe voids it.
     const std::string files = Files();
+    const bool unchanged = reading.fingerprint() == files + Variables(reading);
     ProbeResult result;
     absl::Status status = absl::NotFoundError("not installed");
     if (!executable_.empty()) {
-      ProbeRequest request = Request(read_meter && !settings_.meter_commands.contains(probe_.surface));
+      ProbeRequest request =
+          Request(read_meter && !settings_.meter_commands.contains(probe_.surface));
       request.known_account = !read_meter && reading.surface().sign_in() == "signed_in";
       status = probe_.run(request, result);
       if (absl::IsCancelled(status)) return false;
     }
     reading.mutable_surface()->set_version(Version(result.surface.version(), reading));
     reading.set_executable_fingerprint(FileFingerprint(executable_));
-    MergeSignIn(result, reading);
+    MergeSignIn(result, unchanged, reading);
     MergeAnswers(status, read_meter, std::move(result.surface), *reading.mutable_surface());
     reading.set_fingerprint(executable_.empty() ? "absent" : files + Variables(reading));
     return true;
@@ -124,7 +126,7 @@ class AgentSource : public ReadingSource {
     return version.empty() ? "unknown" : version;
   }
 
-  void MergeSignIn(const ProbeResult& result, Reading& reading) const {
+  void MergeSignIn(const ProbeResult& result, bool unchanged, Reading& reading) const {
     fleet::SurfaceReading& surface = *reading.mutable_surface();
     const fleet::SurfaceReading& found = result.surface;
     if (found.sign_in().empty()) {
@@ -134,11 +136,13 @@ class AgentSource : public ReadingSource {
       }
       return;
     }
-    const std::string account =
-        found.vendor_account().empty()
-            ? ""
-            : Sha256Hex(absl::StrCat(agent_.id, "\n", absl::AsciiStrToLower(found.vendor_account())))
-                  .substr(0, 32);
+    std::string account;
+    if (!found.vendor_account().empty()) {
+      const std::string name = absl::AsciiStrToLower(found.vendor_account());
+      account = Sha256Hex(absl::StrCat(agent_.id, "\n", name)).substr(0, 32);
+    } else if (unchanged && found.billing() == surface.billing()) {
+      account = surface.vendor_account();  // A CLI may be unable to name it while offline.
+    }
     // One account's quota says nothing about another's.
     if (account != surface.vendor_account() || found.billing() != surface.billing()) {
       surface.clear_meter();
@@ -202,9 +206,8 @@ class MeterCommandSource : public ReadingSource {
   absl::StatusOr<fleet::Meter> Read() const {
     Command command = {argv_, HomeDirectory(), settings_.environment};
     if (argv_[0].starts_with("~/")) command.argv[0] = HomeDirectory() + argv_[0].substr(1);
-    ABSL_ASSIGN_OR_RETURN(
-        const RunResult run,
-        RunBriefly(command, {absl::Now() + settings_.timeout, settings_.cancel_fd}));
+    ABSL_ASSIGN_OR_RETURN(const RunResult run, RunBriefly(command, {absl::Now() + settings_.timeout,
+                                                                    settings_.cancel_fd}));
     if (run.exit_code != 0) return absl::UnavailableError(DescribeExit(Basename(argv_[0]), run));
     return ParseMeterCommandOutput(run.out, absl::Now());
   }

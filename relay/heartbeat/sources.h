@@ -28,7 +28,8 @@ class ReadingSource {
 };
 
 // The arguments must outlive the source.
-std::unique_ptr<ReadingSource> NewAgentSource(const AgentProbe& probe, const ProbeSettings& settings);
+std::unique_ptr<ReadingSource> NewAgentSource(const AgentProbe& probe,
+                                              const ProbeSettings& settings);
 std::unique_ptr<ReadingSource> NewMeterCommandSource(const std::vector<std::string>& argv,
                                                      const ProbeSettings& settings);
 

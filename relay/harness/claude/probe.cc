@@ -63,9 +63,10 @@ void ReadAccount(const Json& account, ProbeResult& result) {
 
 absl::Status Interview(const ProbeRequest& request, ProbeResult& result) {
   // Safe mode keeps the user's hooks, plugins and MCP servers from starting.
-  Command command = request.Cli({"-p", "--input-format", "stream-json", "--output-format",
-                                 "stream-json", "--verbose", "--no-session-persistence", "--safe-mode"},
-                                result.paying_variables);
+  Command command =
+      request.Cli({"-p", "--input-format", "stream-json", "--output-format", "stream-json",
+                   "--verbose", "--no-session-persistence", "--safe-mode"},
+                  result.paying_variables);
   if (command.environment) (*command.environment)["DISABLE_AUTOUPDATER"] = "1";
   ABSL_ASSIGN_OR_RETURN(Dialogue cli, Dialogue::Start(command, request.patience));
   ABSL_ASSIGN_OR_RETURN(const Json initialized, Ask(cli, {{"subtype", "initialize"}}));

@@ -32,6 +32,18 @@ absl::StatusOr<Json> Ask(Dialogue& server, std::string_view method,
   return absl::UnavailableError(absl::StrCat(method, ": ", Ellipsize(OneLine(message), 160)));
 }
 
+// For a plan, account/read fails unless the vendor answers. The older request needs no network, and
+// says how Codex is signed in but not as whom.
+absl::StatusOr<Json> AskAccount(Dialogue& server) {
+  absl::StatusOr<Json> answer = Ask(server, "account/read");
+  if (!absl::IsUnavailable(answer.status())) return answer;
+  const absl::StatusOr<Json> status =
+      Ask(server, "getAuthStatus", {{"includeToken", false}, {"refreshToken", false}});
+  if (!status.ok()) return answer;
+  return Json{{"account", {{"type", Member(*status, "authMethod")}}},
+              {"requiresOpenaiAuth", Member(*status, "requiresOpenaiAuth")}};
+}
+
 // Codex parses its own config.toml, with its profiles and layers; this is the outcome.
 void ReadAccount(const ProbeRequest& request, const Json& config, const Json& answer,
                  ProbeResult& result) {
@@ -87,11 +99,10 @@ absl::Status ListModels(Dialogue& server, fleet::ModelListing& listing) {
 
 absl::Status Probe(const ProbeRequest& request, ProbeResult& result) {
   // With plugins on, each start would synchronise their marketplace.
-  ABSL_ASSIGN_OR_RETURN(
-      Dialogue server,
-      Dialogue::Start(request.Cli({"app-server", "-c", "features.plugins=false", "-c",
-                                   "features.apps=false"}),
-                      request.patience));
+  ABSL_ASSIGN_OR_RETURN(Dialogue server,
+                        Dialogue::Start(request.Cli({"app-server", "-c", "features.plugins=false",
+                                                     "-c", "features.apps=false"}),
+                                        request.patience));
   ABSL_ASSIGN_OR_RETURN(
       const Json hello,
       Ask(server, "initialize", {{"clientInfo", {{"name", "yoke"}, {"version", kVersion}}}}));
@@ -100,7 +111,7 @@ absl::Status Probe(const ProbeRequest& request, ProbeResult& result) {
   surface.set_version(FindVersion(StringMember(hello, "userAgent")));
 
   ABSL_ASSIGN_OR_RETURN(const Json settings, Ask(server, "config/read"));
-  ABSL_ASSIGN_OR_RETURN(const Json account, Ask(server, "account/read"));
+  ABSL_ASSIGN_OR_RETURN(const Json account, AskAccount(server));
   const Json& config = Member(settings, "config");
   ReadAccount(request, config, account, result);
 
@@ -109,8 +120,8 @@ absl::Status Probe(const ProbeRequest& request, ProbeResult& result) {
   if (!request.read_meter || surface.billing() != "plan") return listed;
   const absl::StatusOr<Json> limits = Ask(server, "account/rateLimits/read", Json());
   if (absl::IsCancelled(limits.status())) return limits.status();
-  *surface.mutable_meter() =
-      limits.ok() ? CodexAccountMeter(*limits, absl::Now()) : FailedMeter(limits.status().message());
+  *surface.mutable_meter() = limits.ok() ? CodexAccountMeter(*limits, absl::Now())
+                                         : FailedMeter(limits.status().message());
   return listed;
 }
 

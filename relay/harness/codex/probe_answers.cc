@@ -13,8 +13,8 @@ namespace {
 struct Spelling {
   std::string_view id, name, plan, minutes, used, resets;
 };
-constexpr Spelling kAppServer = {"limitId",            "limitName",   "planType",
-                                 "windowDurationMins", "usedPercent", "resetsAt"};
+constexpr Spelling kAppServer = {"limitId",     "limitName", "planType", "windowDurationMins",
+                                 "usedPercent", "resetsAt"};
 constexpr Spelling kRollout = {"limit_id",       "limit_name",   "plan_type",
                                "window_minutes", "used_percent", "resets_at"};
 
@@ -22,9 +22,11 @@ std::string_view Either(std::string_view first, std::string_view second) {
   return first.empty() ? second : first;
 }
 
-void AddPool(const Json& pool, std::string_view key, const Spelling& spelling, fleet::Meter& meter) {
+void AddPool(const Json& pool, std::string_view key, const Spelling& spelling,
+             fleet::Meter& meter) {
   const std::string_view id = Either(StringMember(pool, spelling.id), key);
-  const std::string_view scope = id == "codex" ? "all" : Either(StringMember(pool, spelling.name), id);
+  const std::string_view scope =
+      id == "codex" ? "all" : Either(StringMember(pool, spelling.name), id);
   if (meter.plan_tier().empty()) meter.set_plan_tier(StringMember(pool, spelling.plan));
   // A slot says nothing of its window's length: the primary one may be the week.
   for (const std::string_view slot : {"primary", "secondary"}) {

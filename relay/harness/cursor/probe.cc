@@ -18,8 +18,8 @@ constexpr std::string_view kKey = "CURSOR_API_KEY";
 
 bool SaysSignedOut(const RunResult& run) {
   const std::string said = run.out + run.err;
-  for (const std::string_view phrase :
-       {"authentication required", "not logged in", "not authenticated", "sign in", "agent login"}) {
+  for (const std::string_view phrase : {"authentication required", "not logged in",
+                                        "not authenticated", "sign in", "agent login"}) {
     if (absl::StrContainsIgnoreCase(said, phrase)) return true;
   }
   return false;
@@ -27,8 +27,9 @@ bool SaysSignedOut(const RunResult& run) {
 
 // `status` prints "Logged in as ADDRESS".
 absl::StatusOr<std::string> Account(const ProbeRequest& request, const ProbeResult& result) {
-  ABSL_ASSIGN_OR_RETURN(const RunResult run,
-                        RunBriefly(request.Cli({"status"}, result.paying_variables), request.patience));
+  ABSL_ASSIGN_OR_RETURN(
+      const RunResult run,
+      RunBriefly(request.Cli({"status"}, result.paying_variables), request.patience));
   const std::string said = StripEscapes(run.out);
   for (const std::string_view word : absl::StrSplit(said, absl::ByAsciiWhitespace())) {
     if (absl::StrContains(word, '@')) return std::string(word);
@@ -58,7 +59,8 @@ absl::Status Probe(const ProbeRequest& request, ProbeResult& result) {
       request.known_account ? std::string() : Account(request, result);
   if (absl::IsCancelled(account.status())) return account.status();
   if (!request.known_account) result.SignedInWithPlan(account.value_or(""));
-  *result.surface.mutable_meter() = NoMeter("Cursor shows no quota; name a program in meter_commands");
+  *result.surface.mutable_meter() =
+      NoMeter("Cursor shows no quota; name a program in meter_commands");
   return absl::OkStatus();
 }
 

@@ -33,7 +33,8 @@ fleet::ModelListing CursorModels(std::string_view output) {
   fleet::ModelListing listing;
   std::string chosen;
   bool in_table = false;
-  for (const std::string_view raw : absl::StrSplit(StripByteOrderMark(output), absl::ByAnyChar("\r\n"))) {
+  for (const std::string_view raw :
+       absl::StrSplit(StripByteOrderMark(output), absl::ByAnyChar("\r\n"))) {
     const std::string line = OneLine(absl::StrReplaceAll(StripEscapes(raw), {{"\u200b", ""}}));
     if (line.starts_with("Tip:")) break;
     in_table = in_table || absl::StartsWithIgnoreCase(line, "Available models");
@@ -43,12 +44,14 @@ fleet::ModelListing CursorModels(std::string_view output) {
     const std::pair<std::string_view, std::string_view> cells =
         absl::StrSplit(row, absl::MaxSplits(" - ", 1));
     // Before the heading, a lone word is some message rather than a model without a label.
-    if (!std::ranges::all_of(cells.first, IsModelCharacter) || (cells.second.empty() && !in_table) ||
+    if (!std::ranges::all_of(cells.first, IsModelCharacter) ||
+        (cells.second.empty() && !in_table) ||
         AddListedModel(listing, cells.first, cells.second) == nullptr) {
       continue;
     }
     // With no --model, the current one runs.
-    if (absl::StrContains(marks, "current") || (!marks.empty() && chosen.empty())) chosen = cells.first;
+    if (absl::StrContains(marks, "current") || (!marks.empty() && chosen.empty()))
+      chosen = cells.first;
   }
   MarkDefaultModel(listing, chosen);
   return listing;

@@ -13,7 +13,8 @@ std::vector<std::string> Rows(std::string_view output) {
   std::vector<std::string> rows;
   const fleet::ModelListing listing = CursorModels(output);
   for (const fleet::ModelEntry& entry : listing.models()) {
-    rows.push_back(absl::StrCat(entry.model(), "|", entry.description(), entry.is_default() ? "*" : ""));
+    rows.push_back(
+        absl::StrCat(entry.model(), "|", entry.description(), entry.is_default() ? "*" : ""));
   }
   return rows;
 }

@@ -12,8 +12,9 @@ namespace {
 
 std::string DescribeListing(const fleet::ModelListing& listing, absl::Time now) {
   if (listing.models().empty()) return absl::StrCat("models unknown (", listing.reason(), ")");
-  const std::string text = absl::StrCat(listing.models_size(), listing.models_size() == 1 ? " model " : " models ",
-                                  "read ", FormatRelative(FromTimestamp(listing.observed_at()), now));
+  const std::string text =
+      absl::StrCat(listing.models_size(), listing.models_size() == 1 ? " model " : " models ",
+                   "read ", FormatRelative(FromTimestamp(listing.observed_at()), now));
   return listing.status() == "ok" ? text : absl::StrCat(text, " (stale: ", listing.reason(), ")");
 }
 
@@ -47,10 +48,12 @@ std::string DescribeSurface(const fleet::SurfaceReading& surface, absl::Time now
 std::vector<std::string> DescribeMeter(const fleet::Meter& meter, absl::Time now) {
   if (meter.windows().empty()) {
     if (meter.reason().empty()) return {};
-    return {absl::StrCat(meter.status() == "unsupported" ? "no meter: " : "unreadable: ", meter.reason())};
+    return {absl::StrCat(meter.status() == "unsupported" ? "no meter: " : "unreadable: ",
+                         meter.reason())};
   }
   std::vector<std::string> lines;
-  for (const fleet::MeterWindow& window : meter.windows()) lines.push_back(DescribeWindow(window, now));
+  for (const fleet::MeterWindow& window : meter.windows())
+    lines.push_back(DescribeWindow(window, now));
   const absl::Time observed = FromTimestamp(meter.observed_at());
   if (meter.status() != "ok" || now - observed > absl::Minutes(5)) {
     lines.push_back(absl::StrCat("stale: read ", FormatRelative(observed, now),

@@ -37,14 +37,16 @@ absl::StatusOr<std::string> ResolveSurface(std::string_view typed) {
                  absl::StrCat("Use one of: ", absl::StrJoin(known, ", "), "."));
 }
 
-absl::StatusOr<api::ProbeReport> ProbeModels(Context& context, const api::ProbeModelsRequest& request) {
+absl::StatusOr<api::ProbeReport> ProbeModels(Context& context,
+                                             const api::ProbeModelsRequest& request) {
   ABSL_ASSIGN_OR_RETURN(const std::string only, ResolveSurface(request.surface()));
   ABSL_ASSIGN_OR_RETURN(const Config* config, context.config());
   ABSL_RETURN_IF_ERROR(RefreshThisMachine(*config, Freshness::kNow, only));
   if (!config->machine_id.empty()) {
     const absl::StatusOr<Client*> client = context.client();
     const absl::Status sent = client.ok() ? EnsureHeartbeat(*config, **client) : client.status();
-    if (!sent.ok()) context.err().Line(absl::StrCat("Not published: ", sent.message()), Style::kWarning);
+    if (!sent.ok())
+      context.err().Line(absl::StrCat("Not published: ", sent.message()), Style::kWarning);
   }
   api::ProbeReport report;
   const fleet::Heartbeat heartbeat = LocalHeartbeat(*config);
@@ -58,7 +60,8 @@ std::string ModelNotes(const fleet::ModelEntry& model) {
   std::vector<std::string> notes;
   if (model.is_default()) notes.emplace_back("default");
   if (!model.replaced_by().empty()) notes.push_back("replaced by " + model.replaced_by());
-  if (model.has_retires_at()) notes.push_back("retires " + FormatUtc(FromTimestamp(model.retires_at())));
+  if (model.has_retires_at())
+    notes.push_back("retires " + FormatUtc(FromTimestamp(model.retires_at())));
   return notes.empty() ? "" : absl::StrCat(" (", absl::StrJoin(notes, ", "), ")");
 }
 
@@ -110,14 +113,16 @@ absl::Status Report(Context& context, api::StatusReport& report) {
     if (!model.empty()) AddStatusLine(report, "  model", model);
     if (!effort.empty()) AddStatusLine(report, "  effort", effort);
     if (surface.version().empty() || surface.meter().status() == "unsupported") continue;
-    for (const std::string& line : DescribeMeter(surface.meter(), now)) AddStatusLine(report, "  quota", line);
+    for (const std::string& line : DescribeMeter(surface.meter(), now))
+      AddStatusLine(report, "  quota", line);
   }
   return absl::OkStatus();
 }
 
 const Registered<Commands> kCommands(Commands{
-    CliCommand::Running("yoke relay probe-models", "Ask this computer's agents for their models and quota now",
-                        &ProbeModels, &RenderProbes),
+    CliCommand::Running("yoke relay probe-models",
+                        "Ask this computer's agents for their models and quota now", &ProbeModels,
+                        &RenderProbes),
 });
 const Registered<OnboardingStep> kStep({.order = 90, .plan = nullptr, .apply = &Onboard});
 const Registered<StatusSection> kSection({.order = 10, .report = &Report});

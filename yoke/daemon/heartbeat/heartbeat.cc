@@ -67,7 +67,8 @@ class HeartbeatService : public Service {
     const bool was_idle = IsIdle();
     used_at_seconds_ = absl::ToUnixSeconds(absl::Now());
     const bool forced = request.verb == kProbeVerb;
-    const absl::Status refreshed = Refresh(forced ? Freshness::kNow : Freshness::kValid, request.payload);
+    const absl::Status refreshed =
+        Refresh(forced ? Freshness::kNow : Freshness::kValid, request.payload);
     if (was_idle || forced) woken_.Set();
     ABSL_RETURN_IF_ERROR(refreshed);
     if (request.verb == kEnsureVerb || request.verb == kSendVerb) {

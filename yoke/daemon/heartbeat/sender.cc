@@ -17,8 +17,9 @@ absl::Status SendHeartbeat(Client& client, const fleet::Heartbeat& heartbeat,
       if (!with_models) surface.mutable_listing()->clear_models();
     }
     *sent.mutable_sent_at() = ToTimestamp(absl::Now());
-    ABSL_ASSIGN_OR_RETURN(const auto reply, client.Call<api::HeartbeatReply>(
-                                                "machines.heartbeat", request, {.timeout = timeout}));
+    ABSL_ASSIGN_OR_RETURN(
+        const auto reply,
+        client.Call<api::HeartbeatReply>("machines.heartbeat", request, {.timeout = timeout}));
     if (!reply.need_models()) break;
   }
   return absl::OkStatus();

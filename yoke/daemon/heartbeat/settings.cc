@@ -38,13 +38,16 @@ void ValidateMeterCommands(const Json& commands, const Json&, ConfigFaults& faul
   for (const Manifest* agent : AllManifests()) {
     for (const SurfaceManifest& surface : agent->surfaces) surfaces.push_back(surface.id);
   }
-  faults.RefuseUnknownKeys(commands, "$.meter_commands", "meter_commands_surface_invalid", surfaces);
+  faults.RefuseUnknownKeys(commands, "$.meter_commands", "meter_commands_surface_invalid",
+                           surfaces);
   for (const auto& [surface, argv] : commands.items()) {
-    if (argv.is_array() && !argv.empty() && std::ranges::all_of(argv, IsArgument) && argv[0] != "") {
+    if (argv.is_array() && !argv.empty() && std::ranges::all_of(argv, IsArgument) &&
+        argv[0] != "") {
       continue;
     }
     faults.Add("$.meter_commands." + surface, kCode,
-               "This must be a list of strings: a program and its arguments. No shell is used.", kHint);
+               "This must be a list of strings: a program and its arguments. No shell is used.",
+               kHint);
   }
 }
 
@@ -52,7 +55,8 @@ void ValidateAgentEnvironment(const Json& names, const Json&, ConfigFaults& faul
   constexpr std::string_view kCode = "agent_environment_invalid";
   constexpr std::string_view kHint =
       R"(List names, such as ["SSH_AUTH_SOCK", "MY_APP_*"]. The values are the relay's own.)";
-  if (!names.is_array()) return faults.Add("$.agent_environment", kCode, "This must be a list.", kHint);
+  if (!names.is_array())
+    return faults.Add("$.agent_environment", kCode, "This must be a list.", kHint);
   for (size_t i = 0; i < names.size(); ++i) {
     if (IsVariablePattern(names[i])) continue;
     faults.Add(absl::StrCat("$.agent_environment[", i, "]"), kCode,

@@ -36,7 +36,9 @@ class Cursor:
             self.sign_in()
         script = Path(__file__).with_name("cursor_agent.py").resolve()
         program = computer.bin / "cursor-agent"
-        program.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", str(script)])} "$@"\n')
+        program.write_text(
+            f'#!/bin/sh\nexec {shlex.join([sys.executable, "-IS", str(script)])} "$@"\n'
+        )
         program.chmod(0o755)
 
     def sign_in(self) -> None:

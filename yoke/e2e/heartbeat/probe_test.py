@@ -5,6 +5,7 @@ import json
 import pytest
 
 from yoke.e2e.heartbeat.cursor import Cursor
+from yoke.e2e.rig.wire import Reply
 
 pytest_plugins = ["yoke.e2e.rig.fixtures"]
 
@@ -75,6 +76,10 @@ def test_claude_is_found_in_an_editors_extension(computer, model):
 
 
 def test_codex_meter_goes_stale_and_its_account_is_hashed(computer, model):
+    account = {"id": "dummy", "account_routing_override": "NO_CONSTRAINT"}
+    accounts = {"accounts": [account | {"workspace_backend_origin": "https://backend.invalid"}]}
+    known, otherwise = Reply(200, "application/json", json.dumps(accounts), {}), model.reply
+    model.reply = lambda path, *rest: known if "accounts/check" in path else otherwise(path, *rest)
     computer.install_codex(model)
     first = probe(computer, "codex-cli")
     assert len(models(first)) == 12
@@ -89,6 +94,7 @@ def test_codex_meter_goes_stale_and_its_account_is_hashed(computer, model):
 
     model.close()
     second = probe(computer, "codex-cli")
+    assert (second["sign_in"], second["vendor_account"]) == ("signed_in", first["vendor_account"])
     assert second["meter"]["status"] == "stale"
     assert second["meter"]["windows"] == first["meter"]["windows"]
     assert second["meter"]["observed_at"] == first["meter"]["observed_at"]

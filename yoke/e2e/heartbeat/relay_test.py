@@ -56,7 +56,9 @@ def test_the_relay_reports_changes_without_starting_an_agent(computer):
 
 def test_a_sign_in_is_noticed_and_damaged_readings_are_replaced(computer):
     cursor = Cursor(computer, signed_in=False)
-    assert "Cursor: 2026.10.01-fd13201, signed out" in computer.run("yoke", "onboard", "--yes").stdout
+    assert (
+        "Cursor: 2026.10.01-fd13201, signed out" in computer.run("yoke", "onboard", "--yes").stdout
+    )
     cursor.sign_in()
     assert "a plan pays" in computer.run("yoke", "onboard", "--yes").stdout
     (computer.yoke_home / "readings/cursor-cli").write_bytes(b"\xff damaged")
