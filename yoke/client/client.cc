@@ -1,6 +1,7 @@
 #include "yoke/client/client.h"
 
 #include "base/refusal.h"
+#include "yoke/client/https.h"
 #include "yoke/client/local.h"
 #include "yoke/config/connections.h"
 
@@ -13,6 +14,10 @@ absl::StatusOr<std::unique_ptr<Client>> Connect(const Config& config, std::strin
   }
   ABSL_ASSIGN_OR_RETURN(const Connection* connection,
                         FindConnection(config, name.empty() ? config.active : name));
+  if (connection->transport == Connection::kHttps) {
+    ABSL_ASSIGN_OR_RETURN(std::string token, ReadCredential(*connection));
+    return NewHttpsClient(*connection, std::move(token));
+  }
   ABSL_ASSIGN_OR_RETURN(std::unique_ptr<SqlDriver> driver, LocalDriver(*connection));
   return std::make_unique<LocalClient>(std::move(driver), config.machine_id);
 }

@@ -44,6 +44,12 @@ class Client {
   // Ends every long poll, now and later. Other calls still work.
   virtual void Interrupt() = 0;
 
+  // See yoke/backup/backup.h. Over HTTPS an export holds the caller's account only.
+  virtual absl::Status Export(const std::string&) { return absl::UnimplementedError("No export."); }
+  virtual absl::Status Import(const std::string&, bool /*replace*/) {
+    return absl::UnimplementedError("No import.");
+  }
+
   // Runs the universe's upkeep if it is due and no server does it.
   virtual absl::Status RunSweeps() { return absl::OkStatus(); }
 };

@@ -1,5 +1,6 @@
 #include "yoke/client/local.h"
 
+#include "yoke/backup/backup.h"
 #include "yoke/config/connections.h"
 #include "yoke/engine/accounts/accounts.h"
 
@@ -27,6 +28,16 @@ absl::StatusOr<std::string> LocalClient::Account() {
     account_id_ = id;
   }
   return account_id_;
+}
+
+absl::Status LocalClient::Export(const std::string& path) {
+  return ExportUniverse(universe_, path);
+}
+
+absl::Status LocalClient::Import(const std::string& path, bool replace) {
+  const std::lock_guard lock(mutex_);
+  account_id_.clear();
+  return ImportUniverse(universe_, path, replace);
 }
 
 absl::Status LocalClient::Send(std::string_view function, const google::protobuf::Message& request,

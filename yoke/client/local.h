@@ -23,6 +23,8 @@ class LocalClient : public Client {
 
   absl::Status Send(std::string_view function, const google::protobuf::Message& request,
                     google::protobuf::Message& response, const CallOptions& options) override;
+  absl::Status Export(const std::string& path) override;
+  absl::Status Import(const std::string& path, bool replace) override;
   void Interrupt() override { universe_.Interrupt(); }
   absl::Status RunSweeps() override { return universe_.RunSweeps(); }
 

@@ -1,5 +1,7 @@
 #include "yoke/config/connections.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "absl/status/status_macros.h"
@@ -142,6 +144,15 @@ absl::Status UseConnection(std::string_view name) {
     document["active_env"] = name;
     return absl::OkStatus();
   });
+}
+
+absl::StatusOr<std::string> ReadDsnFile(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(const std::string text,
+                        path == "-" ? ReadAll(STDIN_FILENO, "The DSN") : ReadFile(path));
+  std::string dsn(absl::StripAsciiWhitespace(StripByteOrderMark(text)));
+  if (!dsn.empty()) return dsn;
+  return Refusal("dsn_invalid", "The DSN is empty.",
+                 "Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE.");
 }
 
 absl::StatusOr<std::string> ReadCredential(const Connection& connection) {

@@ -28,6 +28,9 @@ absl::Status UseConnection(std::string_view name);
 // The DSN or token.
 absl::StatusOr<std::string> ReadCredential(const Connection& connection);
 
+// The DSN that a user put in a file, or with "-" on standard input.
+absl::StatusOr<std::string> ReadDsnFile(const std::string& path);
+
 // Refuses with `connection_unknown`.
 absl::StatusOr<const Connection*> FindConnection(const Config& config, std::string_view name);
 

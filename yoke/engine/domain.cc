@@ -54,12 +54,16 @@ absl::StatusOr<const Function*> FindFunction(std::string_view id) {
                  absl::StatusCode::kNotFound);
 }
 
+absl::Status NotSignedIn() {
+  return Refusal("not_signed_in", "This needs a device token, and none that is valid was sent.",
+                 "Get an invitation (yoke invite), then run: yield login INVITATION",
+                 absl::StatusCode::kUnauthenticated);
+}
+
 absl::Status Admit(const Function& function, const Caller& caller, const Message& request,
                    const Message& response) {
   if (function.rules.access != Access::kAnyone && caller.account_id.empty()) {
-    return Refusal("not_signed_in", "This needs a device token, and none that is valid was sent.",
-                   "Get an invitation (yoke invite), then run: yield login INVITATION",
-                   absl::StatusCode::kUnauthenticated);
+    return NotSignedIn();
   }
   if (function.rules.access == Access::kAdministrator && !caller.administrator) {
     return Refusal("permission_denied",

@@ -98,6 +98,9 @@ struct Domain {
 // Refuses with `function_not_registered`.
 absl::StatusOr<const Function*> FindFunction(std::string_view id);
 
+// The refusal for a caller without a valid token.
+absl::Status NotSignedIn();
+
 // Checks the function's rule against the caller, the messages' types, and the request's `required`
 // and `choices` options.
 absl::Status Admit(const Function& function, const Caller& caller,

@@ -48,7 +48,8 @@ absl::Status Universe::Transact(const Caller& caller, Effect effect,
 
 absl::Status Universe::Dispatch(const Caller& caller, std::string_view id,
                                 const google::protobuf::Message& request,
-                                google::protobuf::Message& response, std::string_view request_id) {
+                                google::protobuf::Message& response, std::string_view request_id,
+                                const std::function<bool()>& still_wanted) {
   ABSL_ASSIGN_OR_RETURN(const Function* function, FindFunction(id));
   ABSL_RETURN_IF_ERROR(Admit(*function, caller, request, response));
   const FunctionRules& rules = function->rules;
@@ -78,8 +79,9 @@ absl::Status Universe::Dispatch(const Caller& caller, std::string_view id,
       }
       return absl::OkStatus();
     }));
-    if (topic.empty() || absl::Now() >= deadline ||
-        !store_.signals().Wait(topic, position, deadline)) {
+    const auto wanted = [&] { return !still_wanted || still_wanted(); };
+    if (topic.empty() || absl::Now() >= deadline || !wanted() ||
+        !store_.signals().Wait(topic, position, deadline) || !wanted()) {
       return absl::OkStatus();
     }
   }

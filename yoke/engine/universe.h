@@ -29,10 +29,12 @@ class Universe {
   Universe(std::unique_ptr<SqlDriver> driver, Options options);
 
   // Authorises and runs one function. For a day, a writing function answers a repeated `request_id`
-  // with its first answer.
+  // with its first answer. A long poll looks again only while `still_wanted`,
+  // if given, says so; it is also asked before the first wait.
   absl::Status Dispatch(const Caller& caller, std::string_view function,
                         const google::protobuf::Message& request,
-                        google::protobuf::Message& response, std::string_view request_id = "");
+                        google::protobuf::Message& response, std::string_view request_id = "",
+                        const std::function<bool()>& still_wanted = nullptr);
 
   // Runs trusted code in one transaction, again after a conflict.
   absl::Status Transact(const Caller& caller, Effect effect,

@@ -51,6 +51,8 @@ class SqlDriver {
 };
 
 std::unique_ptr<SqlDriver> NewSqliteDriver(std::string directory);
+// Both partitions in one file, for exports. Only one of them can be written at a time.
+std::unique_ptr<SqlDriver> NewSqliteFileDriver(const std::string& path);
 std::unique_ptr<SqlDriver> NewPostgresDriver(std::string dsn);
 
 }  // namespace yoke

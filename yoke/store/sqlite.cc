@@ -35,7 +35,7 @@ using Statement = std::unique_ptr<sqlite3_stmt, Finalizer>;
 
 int Bind(sqlite3_stmt* statement, int index, const SqlValue& value) {
   const char* bytes = value.bytes.empty() ? "" : value.bytes.data();
-  switch (value.type) {
+  switch (value.null ? SqlValue::Type::kUntyped : value.type) {
     case SqlValue::Type::kInteger:
       return sqlite3_bind_int64(statement, index, value.integer);
     case SqlValue::Type::kReal:
@@ -196,7 +196,8 @@ class SqliteConnection : public SqlConnection {
 
 class SqliteDriver : public SqlDriver {
  public:
-  explicit SqliteDriver(std::string directory) : directory_(std::move(directory)) {
+  SqliteDriver(std::string directory, std::string_view main, std::string_view archive)
+      : directory_(std::move(directory)), main_(main), archive_(archive) {
     // Its memory statistics cost a global lock on every allocation.
     [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
   }
@@ -206,7 +207,7 @@ class SqliteDriver : public SqlDriver {
   absl::StatusOr<std::unique_ptr<SqlConnection>> Connect(Partition partition) override {
     ABSL_RETURN_IF_ERROR(MakeDirectories(directory_));
     auto connection = std::make_unique<SqliteConnection>(
-        JoinPath(directory_, partition == Partition::kMain ? "main.db" : "archive.db"));
+        JoinPath(directory_, partition == Partition::kMain ? main_ : archive_));
     ABSL_RETURN_IF_ERROR(connection->Open(partition));
     return connection;
   }
@@ -226,13 +227,17 @@ class SqliteDriver : public SqlDriver {
   }
 
  private:
-  std::string directory_;
+  std::string directory_, main_, archive_;
 };
 
 }  // namespace
 
 std::unique_ptr<SqlDriver> NewSqliteDriver(std::string directory) {
-  return std::make_unique<SqliteDriver>(std::move(directory));
+  return std::make_unique<SqliteDriver>(std::move(directory), "main.db", "archive.db");
+}
+
+std::unique_ptr<SqlDriver> NewSqliteFileDriver(const std::string& path) {
+  return std::make_unique<SqliteDriver>(std::string(Dirname(path)), Basename(path), Basename(path));
 }
 
 }  // namespace yoke

@@ -5,6 +5,8 @@
 #include "absl/strings/str_cat.h"
 #include "base/id.h"
 #include "base/refusal.h"
+#include "yoke/api/accounts/accounts.pb.h"
+#include "yoke/api/flag.pb.h"
 #include "yoke/engine/domain.h"
 
 namespace yoke {
@@ -23,7 +25,25 @@ constexpr Migration kMigrations[] = {{.sql = R"(
     account_id TEXT NOT NULL,
     PRIMARY KEY (grantee_id, machine_id)))"}};
 
-const Registered<Domain> kDomain({.name = "accounts", .migrations = kMigrations});
+absl::StatusOr<api::AccountList> ListAccounts(Call& call, const api::Empty&) {
+  api::AccountList list;
+  ABSL_RETURN_IF_ERROR(
+      call.db().ForEach("SELECT name, administrator, account_id FROM accounts ORDER BY name", {},
+                        [&](const SqlRow& row) {
+                          api::Account& account = *list.add_accounts();
+                          account.set_name(row.Text(0));
+                          account.set_administrator(row.Bool(1));
+                          account.set_you(row.Text(2) == call.caller().account_id);
+                          return absl::OkStatus();
+                        }));
+  return list;
+}
+
+const Registered<Domain> kDomain({
+    .name = "accounts",
+    .migrations = kMigrations,
+    .functions = {{"accounts.list", {Access::kAccount, Effect::kReads}, &ListAccounts}},
+});
 
 std::string Canonical(std::string_view name) {
   return absl::AsciiStrToLower(absl::StripAsciiWhitespace(name));
