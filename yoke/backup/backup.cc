@@ -19,8 +19,8 @@ namespace yoke {
 namespace {
 
 // What exists as soon as a computer has joined, and so does not count as work.
-constexpr std::string_view kSetUpTables[] = {"accounts", "devices",          "invitations",
-                                             "machines", "machine_surfaces", "meter_history"};
+constexpr std::string_view kSetUpTables[] = {"accounts", "devices",        "invitations",
+                                             "machines", "machine_models", "meter_samples"};
 
 bool IsDerived(std::string_view table) {
   return std::ranges::any_of(Registered<Domain>::All(), [&](const Domain& domain) {

@@ -12,6 +12,7 @@ import pytest
 from yoke.e2e.rig.computer import Computer
 from yoke.e2e.rig.model import ScriptedModel
 from yoke.e2e.rig.postgres import Postgres
+from yoke.e2e.rig.server import Server
 
 
 @pytest.fixture
@@ -39,6 +40,20 @@ def dsn(postgres: Postgres) -> str:
 
 
 @pytest.fixture
+def server_dsn() -> str | None:
+    """A test overrides this with `dsn` to put its server on PostgreSQL."""
+    return None
+
+
+@pytest.fixture
+def server(tmp_path: Path, server_dsn: str | None) -> Iterator[Server]:
+    started = Server(tmp_path / "server", server_dsn)
+    started.start()
+    yield started
+    started.close()
+
+
+@pytest.fixture
 def new_computer(
     connection: str, tmp_path: Path, request: pytest.FixtureRequest
 ) -> Iterator[Callable[..., Computer]]:
@@ -54,6 +69,8 @@ def new_computer(
             computer.configure(active_env="shared", connections={"shared": entry})
         if connection != "local" or name != "laptop":
             computer.configure(machine_name=name)
+        if connection == "https":
+            request.getfixturevalue("server").join(computer)
         return computer
 
     yield make

@@ -2,7 +2,7 @@
 
 import pytest
 
-SHARED = ["local-postgres"]
+SHARED = ["local-postgres", "https"]
 
 on_shared_connections = pytest.mark.parametrize("connection", SHARED)
 on_every_connection = pytest.mark.parametrize("connection", ["local", *SHARED])
