@@ -73,11 +73,14 @@ absl::StatusOr<api::ContinueResult> Pick(Context& context, const api::ContinueRe
 // Agents clear out old session files, and cannot resume those.
 bool AgentDeletedIt(const api::RecalledSession& session) {
   const auto login = ReadCaptureLogin(MachineHome());
-  std::vector<AgentHome> homes = AgentHomes(
-      login.ok() && login->has_value() ? (*login)->agent_homes : AgentHomePaths(CurrentEnvironment()));
-  std::erase_if(homes, [&](const AgentHome& home) { return home.format->harness != session.agent(); });
+  std::vector<AgentHome> homes =
+      AgentHomes(login.ok() && login->has_value() ? (*login)->agent_homes
+                                                  : AgentHomePaths(CurrentEnvironment()));
+  std::erase_if(homes,
+                [&](const AgentHome& home) { return home.format->harness != session.agent(); });
   const Discovery found = DiscoverSessionFiles(homes);
-  return found.problems.empty() && !found.files.contains(FileKey(session.agent(), session.conversation_id()));
+  return found.problems.empty() &&
+         !found.files.contains(FileKey(session.agent(), session.conversation_id()));
 }
 
 // A session without a snapshot is still worth its last turns, unless files were asked for.
@@ -89,8 +92,9 @@ absl::Status Restore(Context& context, const api::RecalledSession& session, cons
   ABSL_ASSIGN_OR_RETURN(Client* const client, context.client());
   const absl::StatusOr<api::RestoredSnapshot> restored = RestoreSnapshot(*client, request);
   if (into.empty() && RefusalCode(restored.status()) == "snapshot_not_found") {
-    result.add_notes(absl::StrCat("It has no snapshot to restore. Read all of it: yield session read ",
-                                  ShellQuote(session.id())));
+    result.add_notes(
+        absl::StrCat("It has no snapshot to restore. Read all of it: yield session read ",
+                     ShellQuote(session.id())));
     return absl::OkStatus();
   }
   ABSL_RETURN_IF_ERROR(restored.status());
@@ -104,13 +108,15 @@ absl::StatusOr<api::ContinueResult> Continue(Context& context,
   ABSL_ASSIGN_OR_RETURN(api::ContinueResult result, Pick(context, request));
   const api::RecalledSession& session = result.sessions(result.picked() - 1);
   if (session.state() == "running" || session.state() == "waiting") {
-    result.add_notes(absl::StrCat("It was last seen ", session.state(), ", so it may still be open."));
+    result.add_notes(
+        absl::StrCat("It was last seen ", session.state(), ", so it may still be open."));
   }
   if (session.here() && IsDirectory(session.folder()) && request.into().empty()) {
     result.set_folder(session.folder());
     if (AgentDeletedIt(session)) {
-      result.add_notes(absl::StrCat("Its agent no longer has it. Read all of it: yield session read ",
-                                    ShellQuote(session.id())));
+      result.add_notes(
+          absl::StrCat("Its agent no longer has it. Read all of it: yield session read ",
+                       ShellQuote(session.id())));
     } else {
       result.set_resume_command(NativeResumeCommand(session));
     }

@@ -223,6 +223,7 @@ absl::StatusOr<api::Frontier> ListFrontier(Call& call, const api::FrontierReques
   ABSL_ASSIGN_OR_RETURN(const ClaimsByItem claims, LoadClaims(call, id));
   api::Frontier frontier;
   frontier.set_project(project.prefix());
+  frontier.set_project_id(id);
 
   const auto count = [&](std::string_view where, SqlArgs args) {
     return call.db().QueryInt(absl::StrCat("SELECT COUNT(*) FROM items WHERE ", where), args);
@@ -261,6 +262,15 @@ absl::StatusOr<api::Frontier> ListFrontier(Call& call, const api::FrontierReques
   ABSL_ASSIGN_OR_RETURN(const int64_t cancelled, count(kInLane, {id, "cancelled"}));
   frontier.set_done(static_cast<int32_t>(done) + frontier.unmerged().total());
   frontier.set_cancelled(static_cast<int32_t>(cancelled));
+  if (request.with_finished()) {
+    frontier.mutable_finished()->set_total(static_cast<int32_t>(done));
+    ABSL_ASSIGN_OR_RETURN(
+        std::vector<api::Item> items,
+        item_rows::Select(
+            call, "project_id = ? AND lane || '' = 'done' ORDER BY number DESC LIMIT ? OFFSET ?",
+            {id, page.size, request.offset()}));
+    MoveInto(std::move(items), claims, *frontier.mutable_finished()->mutable_items());
+  }
   return frontier;
 }
 

@@ -347,6 +347,21 @@ absl::StatusOr<std::vector<api::Mail>> UndeliveredMail(Call& call, std::string_v
   return found;
 }
 
+absl::StatusOr<std::vector<api::Mail>> UnacknowledgedMail(Call& call) {
+  ABSL_ASSIGN_OR_RETURN(const std::string session_id, CallingSessionId(call));
+  ABSL_ASSIGN_OR_RETURN(
+      std::vector<api::Mail> found,
+      mail::Select(
+          call,
+          absl::StrCat("to_account = ? AND sent_at > ? AND ",
+                       session_id.empty() ? "? = '' AND state = 'in_inbox'"
+                                          : "to_session = ? AND state IN ('pending', 'injected')",
+                       " ORDER BY sent_at, n LIMIT 20"),
+          {call.caller().account_id, call.now() - mail::kLifetime, session_id}));
+  for (api::Mail& message : found) ABSL_RETURN_IF_ERROR(mail::Present(call, message));
+  return found;
+}
+
 absl::StatusOr<int> WithdrawMail(Call& call, const api::Session& session) {
   ABSL_ASSIGN_OR_RETURN(std::vector<api::Mail> pending,
                         mail::PendingFor(call, session.account_id(), session.id()));

@@ -22,6 +22,9 @@ absl::StatusOr<api::SessionBriefs> BriefSessions(Call& call, std::string_view se
 // that is not that session's, does nothing.
 absl::Status MarkInjected(Call& call, std::string_view message_id, std::string_view session_id);
 
+// What the calling session, or person, has been sent and has not acknowledged; the oldest 20.
+absl::StatusOr<std::vector<api::Mail>> UnacknowledgedMail(Call& call);
+
 // A project's messages that have reached nobody yet, oldest first and at most 100. Only its sender
 // and its recipient are given a message's body.
 absl::StatusOr<std::vector<api::Mail>> UndeliveredMail(Call& call, std::string_view project_id);

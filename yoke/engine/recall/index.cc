@@ -16,8 +16,8 @@
 namespace yoke {
 namespace {
 
-// Block 0 holds the title and turns 1 to 31, block 1 turns 32 to 63, and so on. A live turn rewrites
-// its block, so this bounds the work for an append.
+// Block 0 holds the title and turns 1 to 31, block 1 turns 32 to 63, and so on. A live turn
+// rewrites its block, so this bounds the work for an append.
 constexpr int kTurnsInBlock = 32;
 constexpr double kSubagentShare = 0.7;  // Nobody remembers work by what one agent told another.
 
@@ -127,7 +127,8 @@ absl::Status EraseFromIndex(Call& call, const Erasure& erasure) {
     });
     if (erased > 0) ABSL_RETURN_IF_ERROR(WriteBlock(call, erasure.key, block.Int(0), documents));
   }
-  ABSL_ASSIGN_OR_RETURN(const auto left, SelectCapturedSessions(call, "session_key = ?", {erasure.key}));
+  ABSL_ASSIGN_OR_RETURN(const auto left,
+                        SelectCapturedSessions(call, "session_key = ?", {erasure.key}));
   for (const CapturedSession& each : left) {
     ABSL_RETURN_IF_ERROR(IndexSession(call, {each.key, each.session}).status());
   }

@@ -1,5 +1,6 @@
 // The search index: the terms of every turn, packed a few turns to a row. A search reads all of an
-// account's rows. In return, indexing is one write, and erasing leaves nothing behind to merge away.
+// account's rows. In return, indexing is one write, and erasing leaves nothing behind to merge
+// away.
 
 #ifndef YOKE_ENGINE_RECALL_INDEX_H_
 #define YOKE_ENGINE_RECALL_INDEX_H_

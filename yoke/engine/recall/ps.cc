@@ -15,9 +15,9 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "yoke/engine/inbox/inbox.h"
-#include "yoke/engine/recall/session_text.h"
 #include "yoke/engine/recall/same_file.h"
 #include "yoke/engine/recall/session_reader.h"
+#include "yoke/engine/recall/session_text.h"
 #include "yoke/engine/sessions/sessions.h"
 
 namespace yoke {
@@ -73,7 +73,8 @@ absl::StatusOr<Families> ReadFamilies(SessionReader& reader, absl::Time since,
 }
 
 // Cursor's sessions, and any while capture is off, are known only from their hooks.
-absl::Status AddUncaptured(Call& call, absl::flat_hash_set<std::string> hooked, Families& families) {
+absl::Status AddUncaptured(Call& call, absl::flat_hash_set<std::string> hooked,
+                           Families& families) {
   for (const auto& [where, family] : families) hooked.erase(where.first);
   for (const std::string& id : hooked) {
     ABSL_ASSIGN_OR_RETURN(const std::optional<api::Session> live,
@@ -161,7 +162,8 @@ auto ListingOrder(const api::RecalledSession* session) {
 absl::StatusOr<api::PsResult> ListRecalledSessions(Call& call, const api::PsRequest& request) {
   const absl::Time since = request.all() ? absl::UnixEpoch() : call.now() - kSilentAtRest;
   SessionReader reader(call);
-  ABSL_ASSIGN_OR_RETURN(const absl::flat_hash_set<std::string> hooked, reader.ReadHookStates(since));
+  ABSL_ASSIGN_OR_RETURN(const absl::flat_hash_set<std::string> hooked,
+                        reader.ReadHookStates(since));
   ABSL_ASSIGN_OR_RETURN(Families families, ReadFamilies(reader, since, hooked, call.now()));
   ABSL_RETURN_IF_ERROR(AddUncaptured(call, hooked, families));
 

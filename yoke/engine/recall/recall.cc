@@ -26,7 +26,8 @@ absl::Status OnChanged(Call& call, std::span<const SessionChange> changes) {
 
 absl::Status OnErased(Call& call, const Erasure& erasure) {
   if (erasure.forgotten) {
-    call.AtEnd([id = erasure.session.conversation_id()](Call& end) { return EraseFromInbox(end, id); });
+    call.AtEnd(
+        [id = erasure.session.conversation_id()](Call& end) { return EraseFromInbox(end, id); });
   }
   return EraseFromIndex(call, erasure);
 }

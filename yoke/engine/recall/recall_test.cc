@@ -17,9 +17,18 @@ class Recall : public EngineTest {
       steps {
         progress {
           name { harness: "agent" }
-          session { harness: "agent" folder: "/shop" repository_root: "/shop" project: "shop" turn_count: 1 }
+          session {
+            harness: "agent"
+            folder: "/shop"
+            repository_root: "/shop"
+            project: "shop"
+            turn_count: 1
+          }
         }
-        turns { number: 1 files { path: "/shop/cart.py" } }
+        turns {
+          number: 1
+          files { path: "/shop/cart.py" }
+        }
       })pb");
     capture::Append& step = *batch.mutable_steps(0);
     step.mutable_progress()->mutable_name()->set_id(id);

@@ -54,7 +54,8 @@ absl::StatusOr<std::map<std::string, std::vector<Write>>> ReadRecentWrites(Call&
   for (const SqlRow& row : rows) {
     ABSL_ASSIGN_OR_RETURN(const CapturedSession* writer, reader.Get(row.Int(0)));
     ABSL_ASSIGN_OR_RETURN(const CapturedSession* root, reader.Root(writer));
-    writes[std::string(Basename(row.Text(1)))].push_back({&root->session, row.Text(1), row.Time(2)});
+    writes[std::string(Basename(row.Text(1)))].push_back(
+        {&root->session, row.Text(1), row.Time(2)});
   }
   return writes;
 }
@@ -75,8 +76,8 @@ InboxPost Warning(const api::RecalledSession& a, const api::RecalledSession& b,
               "Two sessions wrote ",
               absl::StrJoin(files.begin(), std::next(files.begin(), named), ", "),
               files.size() > named ? absl::StrCat(" and ", files.size() - named, " more") : "",
-              a.repository().empty() ? "" : " in " + a.repository(), ": ", name(a), " and ", name(b),
-              "."),
+              a.repository().empty() ? "" : " in " + a.repository(), ": ", name(a), " and ",
+              name(b), "."),
           .session_ids = {a.conversation_id(), b.conversation_id()},
           .lifetime = absl::Hours(24)};
 }

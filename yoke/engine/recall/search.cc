@@ -99,12 +99,14 @@ absl::StatusOr<api::SearchResult> SearchSessions(Call& call, const api::SearchRe
   api::SearchResult result;
   if (LooksLikeId(text)) {
     const std::string start = absl::AsciiStrToLower(text);
-    ABSL_ASSIGN_OR_RETURN(const auto named,
-                          reader.Select("id >= ? AND id < ? ORDER BY active_ms DESC", {start, start + "~"}));
+    ABSL_ASSIGN_OR_RETURN(
+        const auto named,
+        reader.Select("id >= ? AND id < ? ORDER BY active_ms DESC", {start, start + "~"}));
     for (const CapturedSession* session : named) {
       ABSL_ASSIGN_OR_RETURN(const CapturedSession* root, reader.Root(session));
       if (result.sessions_size() == limit ||
-          std::ranges::count(result.sessions(), root->session.id(), &api::RecalledSession::id) > 0) {
+          std::ranges::count(result.sessions(), root->session.id(), &api::RecalledSession::id) >
+              0) {
         continue;
       }
       ABSL_ASSIGN_OR_RETURN(*result.add_sessions(), reader.Describe(root->session));
@@ -126,7 +128,8 @@ absl::StatusOr<api::SearchResult> SearchSessions(Call& call, const api::SearchRe
     ABSL_ASSIGN_OR_RETURN(const CapturedSession* matched, reader.Get(place.session));
     ABSL_ASSIGN_OR_RETURN(const CapturedSession* root, reader.Root(matched));
     if (root->session.conversation_id() == request.skip_conversation()) continue;
-    if (!listed.emplace(root->session.conversation_id(), root->session.machine_id()).second) continue;
+    if (!listed.emplace(root->session.conversation_id(), root->session.machine_id()).second)
+      continue;
     ABSL_ASSIGN_OR_RETURN(api::SearchMatch match, Explain(call, *matched, ranker.Explain(place)));
     if (match.words().empty()) continue;  // Another word has the same hash.
     if (root != matched) match.set_subagent_id(matched->session.id());

@@ -12,7 +12,8 @@
 
 namespace yoke {
 
-absl::StatusOr<std::vector<const CapturedSession*>> SessionReader::Select(std::string_view condition, SqlArgs args) {
+absl::StatusOr<std::vector<const CapturedSession*>> SessionReader::Select(
+    std::string_view condition, SqlArgs args) {
   ABSL_ASSIGN_OR_RETURN(auto found, SelectCapturedSessions(call_, condition, args));
   std::vector<const CapturedSession*> sessions;
   for (CapturedSession& each : found) {
@@ -49,7 +50,8 @@ absl::Status SessionReader::SelectHookStates(std::string_view condition, const S
                    "WHERE account_id = ? AND ",
                    condition),
       {call_.caller().account_id, value}, [&](const SqlRow& row) {
-        hooked_[{row.Text(0), row.Text(1)}] = {ParseSessionState(row.Text(2)), row.Time(3), row.Text(4)};
+        hooked_[{row.Text(0), row.Text(1)}] = {ParseSessionState(row.Text(2)), row.Time(3),
+                                               row.Text(4)};
         return absl::OkStatus();
       });
 }

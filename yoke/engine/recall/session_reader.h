@@ -27,14 +27,15 @@ class SessionReader {
   explicit SessionReader(Call& call) : call_(call) {}
 
   // See SelectCapturedSessions().
-  absl::StatusOr<std::vector<const CapturedSession*>> Select(std::string_view condition, SqlArgs args);
+  absl::StatusOr<std::vector<const CapturedSession*>> Select(std::string_view condition,
+                                                             SqlArgs args);
   absl::StatusOr<const CapturedSession*> Get(int64_t key);
 
   // The session that a person started: `session` itself, unless it is a subagent.
   absl::StatusOr<const CapturedSession*> Root(const CapturedSession* session);
 
-  // Reads the hook states of sessions active since then in one go, to spare Describe() a query each.
-  // Returns the ids of those conversations.
+  // Reads the hook states of sessions active since then in one go, to spare Describe() a query
+  // each. Returns the ids of those conversations.
   absl::StatusOr<absl::flat_hash_set<std::string>> ReadHookStates(absl::Time since);
 
   // With its state as of now.

@@ -85,7 +85,8 @@ void SessionRanker::WeighTerms() {
       if (reading.respelled && as_typed > 0) continue;
       const uint32_t index = index_of_.at(reading.term);
       // A rare synonym of a common word says no more than the word.
-      const double worth = query_[word].importance * reading.closeness * rarity(std::max(wanted_[index].sessions, as_typed));
+      const double worth = query_[word].importance * reading.closeness *
+                           rarity(std::max(wanted_[index].sessions, as_typed));
       uses_[index].push_back({word, reading.term, worth});
     }
   }
