@@ -82,13 +82,19 @@ class Placer {
   absl::StatusOr<Surfaces> SurfacesToTry() const {
     if (request_.surface != nullptr) return Surfaces{request_.surface};
     const std::string& model = request_.model;
+    const auto lists = [&](const Surface& surface) {
+      return !fleet_.models(surface).Find(surface, model).empty() ||
+             SameModel(surface, model, policy_[surface].tier1) ||
+             SameModel(surface, model, policy_[surface].tier2);
+    };
+    // "claude-opus-5-high" is a reseller's variant, although it starts as the vendor's own do.
+    const bool is_variant = std::ranges::any_of(kSurfaces, [&](const Surface& surface) {
+      return SplitVariant(surface, model).stem != model && lists(surface);
+    });
     Surfaces surfaces;
     for (const Surface& surface : kSurfaces) {
-      const SurfacePolicy& policy = policy_[surface];
-      if (model.empty() || IsOwnModel(surface, model) ||
-          !fleet_.models(surface).Find(surface, model).empty() ||
-          SameModel(surface, model, policy.tier1) || SameModel(surface, model, policy.tier2) ||
-          IsExcluded(surface, policy, model)) {
+      if (model.empty() || lists(surface) || IsExcluded(surface, policy_[surface], model) ||
+          (!is_variant && IsOwnModel(surface, model))) {
         surfaces.push_back(&surface);
       }
     }
