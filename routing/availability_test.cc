@@ -12,7 +12,8 @@ Listing Answered(int second, const char* model) {
 }
 
 TEST(Listing, AFailedOrEmptyProbeKeepsTheModelsAndTheirTime) {
-  for (const Listing& probe : {Listing{.reason = "timeout"}, Listing{.status = Availability::kOk}}) {
+  for (const Listing& probe :
+       {Listing{.reason = "timeout"}, Listing{.status = Availability::kOk}}) {
     const Listing merged = MergeListing(MergeListing(Answered(1, "a"), probe), probe);
     EXPECT_EQ(merged.status, Availability::kStale);
     EXPECT_EQ(merged.models, Answered(1, "a").models);

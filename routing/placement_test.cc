@@ -65,12 +65,13 @@ class Placement : public testing::Test {
     const Candidate& chosen = *decision.chosen;
     const Selection& selection = decision.selection(chosen);
     sources_.clear();
-    for (Source source : {selection.model_source, selection.effort_source, selection.context_source}) {
+    for (Source source :
+         {selection.model_source, selection.effort_source, selection.context_source}) {
       sources_.push_back(SourceName(source, decision.rounds[chosen.round].owner(source)));
     }
     auto words = SelectorArguments(decision.surface(chosen), selection.selector);
-    words.insert(words.begin(), absl::StrCat(decision.machine(chosen).id, "/",
-                                             decision.surface(chosen).harness));
+    words.insert(words.begin(),
+                 absl::StrCat(decision.machine(chosen).id, "/", decision.surface(chosen).harness));
     return absl::StrJoin(words, " ");
   }
 
@@ -105,9 +106,12 @@ TEST_F(Placement, TiersFollowTheWorkUnlessTheSurfaceIsReserved) {
   policy_ = SamplePolicy();
   On(0, kClaude).defaults.model = "haiku";
   EXPECT_EQ(Go({"cursor"}), "a/cursor --model cursor-grok-4.6-high");
-  EXPECT_EQ(Go({.surface = "cursor", .work_kind = "difficult"}), "a/cursor --model cursor-grok-4.6-high");
-  EXPECT_EQ(Go({.surface = "cursor", .work_kind = "simple"}), "a/cursor --model cursor-grok-4.6-medium");
-  EXPECT_EQ(Go({.surface = "claude", .work_kind = "difficult"}), "a/claude --model claude-sonnet-5");
+  EXPECT_EQ(Go({.surface = "cursor", .work_kind = "difficult"}),
+            "a/cursor --model cursor-grok-4.6-high");
+  EXPECT_EQ(Go({.surface = "cursor", .work_kind = "simple"}),
+            "a/cursor --model cursor-grok-4.6-medium");
+  EXPECT_EQ(Go({.surface = "claude", .work_kind = "difficult"}),
+            "a/claude --model claude-sonnet-5");
   EXPECT_EQ(sources_[0], "session_model_routing.claude-cli.tier2");
   EXPECT_EQ(Go({.surface = "claude", .steering = true}), "a/claude --model claude-opus-5");
   EXPECT_EQ(Go({"codex"}), "a/codex --model gpt-5.6-terra");
@@ -185,8 +189,8 @@ TEST_F(Placement, CursorTakesOnlyAdvertisedVariants) {
 
 TEST_F(Placement, OnlyACompleteListRefusesAModel) {
   EXPECT_EQ(Go({"claude", "claude-old"}), "a/claude --model claude-old");
-  for (const Availability status : {Availability::kOk, Availability::kStale,
-                                    Availability::kUnknown, Availability::kUnsupported}) {
+  for (const Availability status : {Availability::kOk, Availability::kStale, Availability::kUnknown,
+                                    Availability::kUnsupported}) {
     On(0, kCodex).listing.status = status;
     EXPECT_EQ(Go({"codex", "gpt-new"}),
               CarriesData(status) ? "codex_model_unsupported" : "a/codex --model gpt-new");
@@ -197,7 +201,8 @@ TEST_F(Placement, ANamedModelFindsItsOwnSurface) {
   On(0, kClaude).meter = Used(0);
   EXPECT_EQ(Go({"", "gpt-6-astra"}), "a/codex --model gpt-6-astra");
   EXPECT_EQ(Go({"", "gpt-6-astro"}), "codex_model_unsupported");
-  EXPECT_EQ(Go({"", "claude-opus-5-thinking-high"}), "a/cursor --model claude-opus-5-thinking-high");
+  EXPECT_EQ(Go({"", "claude-opus-5-thinking-high"}),
+            "a/cursor --model claude-opus-5-thinking-high");
   EXPECT_EQ(Go({"", "claude-old"}), "a/claude --model claude-old");
   EXPECT_EQ(Go({"", "mystery"}), "model_surface_unknown");
 }
@@ -245,7 +250,8 @@ TEST_F(Placement, AFallbackOpensOnlyWhenThePoolIsConfirmedEmptyEverywhere) {
   EXPECT_EQ(sources_[0], "session_model_routing.cursor-cli.fallbacks");
   EXPECT_EQ(Go({"cursor", "grok-4.6-high"}), "quota_exhausted");
   EXPECT_EQ(Go({.surface = "cursor", .model = "grok-4.6-high", .allow_fallback = true}), fallback);
-  policy_.surfaces[kCursor].fallbacks = {"auto", "unlisted", "grok-4.6-medium", "codex-cli:gpt-6-astra"};
+  policy_.surfaces[kCursor].fallbacks = {"auto", "unlisted", "grok-4.6-medium",
+                                         "codex-cli:gpt-6-astra"};
   EXPECT_EQ(Go({"cursor"}), "a/codex --model gpt-6-astra");
 }
 

@@ -75,7 +75,8 @@ TEST(Properties, AnExcludedModelIsNeverChosen) {
       return CanonicalModel(surface, name);
     };
     for (const std::string& excluded : c.policy[surface].excluded) {
-      EXPECT_NE(served(excluded), served(decision.selection(*decision.chosen).selector.model)) << seed;
+      EXPECT_NE(served(excluded), served(decision.selection(*decision.chosen).selector.model))
+          << seed;
       ++checked;
     }
   }
@@ -101,14 +102,16 @@ TEST(Properties, NoFallbackWithoutAConfirmedEmptyPool) {
       bool confirmed = false;
       for (const Machine& machine : c.machines) {
         const SurfaceReading& seen = machine.surfaces[SurfaceIndex(home)];
-        if (&seen != &own && (own.vendor_account.empty() || own.vendor_account != seen.vendor_account)) {
+        if (&seen != &own &&
+            (own.vendor_account.empty() || own.vendor_account != seen.vendor_account)) {
           continue;
         }
         for (const Window& window : seen.meter.windows) {
-          confirmed |= seen.meter.status == Availability::kOk && window.used_percent >= 100 &&
-                       seen.meter.observed_at >= kSampleNow - absl::Minutes(5) &&
-                       window.resets_at > kSampleNow &&
-                       ScopeApplies(home, window.scope, decision.selection(candidate).expected_model);
+          confirmed |=
+              seen.meter.status == Availability::kOk && window.used_percent >= 100 &&
+              seen.meter.observed_at >= kSampleNow - absl::Minutes(5) &&
+              window.resets_at > kSampleNow &&
+              ScopeApplies(home, window.scope, decision.selection(candidate).expected_model);
         }
       }
       EXPECT_TRUE(confirmed) << seed;
@@ -144,8 +147,9 @@ TEST(Properties, TheIndexResolvesAsTheWholeListWould) {
       std::vector<const ModelEntry*> all;
       all.reserve(reading.listing.models.size());
       for (const ModelEntry& entry : reading.listing.models) all.push_back(&entry);
-      const Selection plain = Resolve(surface, c.policy[surface], decision.rounds[candidate.round].ask,
-                                      {&reading.defaults, reading.listing.complete(), all});
+      const Selection plain =
+          Resolve(surface, c.policy[surface], decision.rounds[candidate.round].ask,
+                  {&reading.defaults, reading.listing.complete(), all});
       const Selection& indexed = decision.selection(candidate);
       ASSERT_EQ(indexed.fault, plain.fault) << seed;
       ASSERT_EQ(indexed.selector, plain.selector) << seed;

@@ -35,7 +35,8 @@ std::string PoolOf(const std::vector<Meter>& meters, std::string_view model = "c
   const Pool pool = quota.Read(filter, absl::ToUnixMillis(kNow));
   std::string text(kPoolStateNames[static_cast<int>(pool.state)]);
   if (pool.gauge == nullptr) return text;
-  absl::StrAppend(&text, " ", pool.gauge->remaining_percent, " ", std::round(pool.headroom_percent));
+  absl::StrAppend(&text, " ", pool.gauge->remaining_percent, " ",
+                  std::round(pool.headroom_percent));
   if (pool.gauge->resets_at == kNever) return text;
   return absl::StrCat(text, " ", (pool.gauge->resets_at - absl::ToUnixMillis(kNow)) / kMinute);
 }

@@ -60,9 +60,10 @@ class FleetSampler {
                 {.model = "claude-opus-5-thinking-high", .description = "Opus 5 1M"}};
     }
     for (size_t i = 0; models.size() < count; ++i) {
-      models.push_back({.model = surface.effort_in_token()
-                                     ? absl::StrCat("model-", i / 4, "-", surface.efforts[2 + i % 4])
-                                     : absl::StrCat(surface.model_prefixes[0], i)});
+      models.push_back(
+          {.model = surface.effort_in_token()
+                        ? absl::StrCat("model-", i / 4, "-", surface.efforts[2 + i % 4])
+                        : absl::StrCat(surface.model_prefixes[0], i)});
     }
     return models;
   }
@@ -107,10 +108,12 @@ class FleetSampler {
     if (OneIn(2)) reading.defaults.model = catalogue[Below(8)].model;
     if (OneIn(3) && !surface.effort_in_token()) reading.defaults.effort = OneIn(2) ? "low" : "high";
     for (const ModelEntry& model : catalogue) {
-      if (!OneIn(10) && CarriesData(reading.listing.status)) reading.listing.models.push_back(model);
+      if (!OneIn(10) && CarriesData(reading.listing.status))
+        reading.listing.models.push_back(model);
     }
     const bool pooled = !surface.own_pool.empty();
-    for (const auto& [scope, minutes] : {std::pair(surface.own_pool, 300), {surface.other_pool, 10080}}) {
+    for (const auto& [scope, minutes] :
+         {std::pair(surface.own_pool, 300), {surface.other_pool, 10080}}) {
       reading.meter.windows.push_back({std::string(pooled ? scope : kEveryModel), minutes,
                                        OneIn(spent_one_in) ? 100 : Below(100),
                                        kSampleNow + absl::Minutes(Below(minutes))});

@@ -21,7 +21,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     if (!SameModel(surface, text, selector->model)) std::abort();
   }
   if (const auto tokens = routing::TryParseContextWindow(text)) {
-    if (routing::TryParseContextWindow(routing::FormatContextWindow(*tokens)) != tokens) std::abort();
+    if (routing::TryParseContextWindow(routing::FormatContextWindow(*tokens)) != tokens)
+      std::abort();
   }
   if (routing::LabelContextWindow(text) < 0) std::abort();
   routing::ParseRequest({.model = text, .effort = text, .context_window = text}).IgnoreError();

@@ -17,7 +17,8 @@ const Surface& kCodex = kSurfaces[1];
 const Surface& kCursor = kSurfaces[2];
 
 TEST(Selector, OnlyClaudeHasAContextSuffix) {
-  EXPECT_EQ(*ParseSelector(kClaude, "claude-opus-4-8[1m]"), (Selector{"claude-opus-4-8", "", 1000000}));
+  EXPECT_EQ(*ParseSelector(kClaude, "claude-opus-4-8[1m]"),
+            (Selector{"claude-opus-4-8", "", 1000000}));
   EXPECT_EQ(ParseSelector(kClaude, "opus[1M]")->context_tokens, 1000000);
   EXPECT_EQ(*ParseSelector(kCodex, "gpt-5.6-sol"), Selector{"gpt-5.6-sol"});
   EXPECT_THAT(ParseSelector(kClaude, "opus[200k]"), IsRefused("claude_model_invalid"));
@@ -76,7 +77,8 @@ TEST(ContextWindow, IsACountOrACompactForm) {
   EXPECT_EQ(TryParseContextWindow("1m"), 1000000);
   EXPECT_EQ(TryParseContextWindow("200K"), 200000);
   EXPECT_EQ(TryParseContextWindow("272001"), 272001);
-  for (const char* text : {"", "m", "0", "0k", "-1", "1.5m", "1 m", "1g", "99999999999999999999m"}) {
+  for (const char* text :
+       {"", "m", "0", "0k", "-1", "1.5m", "1 m", "1g", "99999999999999999999m"}) {
     EXPECT_EQ(TryParseContextWindow(text), std::nullopt) << text;
   }
   EXPECT_EQ(LabelContextWindow("Opus 4.8 (1M) High"), 1000000);

@@ -135,11 +135,15 @@ absl::StatusOr<api::Trace> ParseTraceFile(std::string_view text, std::string_vie
     const absl::Status parsed = ParseEvent(line, *trace.add_events());
     if (!parsed.ok()) return At("trace_invalid", absl::StrCat(name, ", line ", number), parsed);
   }
+  SortTrace(trace);
+  return trace;
+}
+
+void SortTrace(api::Trace& trace) {
   std::stable_sort(trace.mutable_events()->pointer_begin(), trace.mutable_events()->pointer_end(),
                    [](const api::TraceEvent* a, const api::TraceEvent* b) {
                      return FromTimestamp(a->at()) < FromTimestamp(b->at());
                    });
-  return trace;
 }
 
 std::string FormatTraceFile(const api::Trace& trace) {

@@ -22,6 +22,9 @@ absl::StatusOr<api::MachineList> ParseFleetFile(std::string_view text, std::stri
 // The events come back in order of time.
 absl::StatusOr<api::Trace> ParseTraceFile(std::string_view text, std::string_view name);
 
+// By time, keeping the order of events at one time.
+void SortTrace(api::Trace& trace);
+
 std::string FormatTraceFile(const api::Trace& trace);
 
 }  // namespace yoke
