@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -13,6 +14,11 @@
 #include "routing/surface.h"
 
 namespace yoke {
+namespace {
+
+constexpr int kMaxWindows = 16;
+
+}  // namespace
 
 void WorkerReading::Stop(WorkerFault kind, std::string_view vendor_message) {
   Stumble(kind, vendor_message);
@@ -50,6 +56,27 @@ void WorkerReading::Say(std::string_view text) {
   if (text.empty()) return;
   answer = text;
   absl::StrAppend(&log, Printable(text), "\n");
+}
+
+void WorkerReading::AddQuota(const fleet::Meter& seen) {
+  if (seen.windows().empty() && seen.refusals().empty()) return;
+  fleet::Meter merged = seen;
+  for (const fleet::MeterWindow& old : meter.windows()) {
+    if (merged.windows_size() >= kMaxWindows) break;
+    if (std::ranges::count(seen.windows(), old.scope(), &fleet::MeterWindow::scope) > 0) continue;
+    fleet::MeterWindow& kept = *merged.add_windows() = old;
+    if (!kept.has_observed_at()) *kept.mutable_observed_at() = meter.observed_at();
+  }
+  limit.Clear();
+  for (const fleet::MeterWindow& window : seen.windows()) {
+    if (window.used_percent() < 100 || window.resets_at().seconds() <= limit.resets_at().seconds())
+      continue;
+    limit.set_scope(window.scope());
+    *limit.mutable_resets_at() = window.resets_at();
+  }
+  if (!seen.refusals().empty()) limit = seen.refusals(0);
+  merged.clear_refusals();
+  meter = std::move(merged);
 }
 
 bool WorkerReading::SameModel(std::string_view a, std::string_view b) const {

@@ -43,6 +43,10 @@ struct WorkerReading {
   void LogTool(std::string_view name, const Json& input);  // With its command or its path.
   void Say(std::string_view text);                         // The agent's own words.
 
+  // Replaces the windows of the pools that it covers. A refusal in it counts only if the worker
+  // then stops for quota: paid overage, for one, lets it go on.
+  void AddQuota(const fleet::Meter& seen);
+
   // Whether two ids name the same model on this surface.
   bool SameModel(std::string_view a, std::string_view b) const;
 

@@ -6,12 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/registry.h"
-#include "base/timestamp.h"
+#include "relay/harness/claude/probe_answers.h"
 #include "relay/launcher/worker_harness.h"
 
 namespace yoke {
@@ -129,6 +128,9 @@ void ReadOutput(const Json& line, WorkerReading& reading) {
   if (type == "system") ReadSystem(line, reading);
   if (type == "assistant") ReadAssistant(line, reading);
   if (type == "result") ReadResult(line, reading);
+  if (type == "rate_limit_event") {
+    reading.AddQuota(ClaudeEventMeter(Member(line, "rate_limit_info"), reading.now));
+  }
 }
 
 std::optional<WorkerFault> ReadErrors(std::string_view errors) {

@@ -1,7 +1,6 @@
 // Codex as a worker: `codex exec --json`. Its output names neither the model nor the quota, which
 // are read from the thread's rollout.
 
-#include <algorithm>
 #include <optional>
 #include <ranges>
 #include <string>
@@ -10,10 +9,10 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/registry.h"
+#include "relay/harness/codex/probe_answers.h"
 #include "relay/launcher/worker_harness.h"
 
 namespace yoke {
@@ -121,6 +120,7 @@ void ReadTranscript(const Json& line, WorkerReading& reading) {
   }
   const std::string_view event = StringMember(payload, "type");
   if (event != "token_count") return;
+  reading.AddQuota(CodexRolloutMeter(Member(payload, "rate_limits"), reading.now));
   // Tokens are counted once the provider has answered.
   const Json& info = Member(payload, "info");
   if (!info.is_object()) return;

@@ -16,6 +16,7 @@
 #include "yoke/engine/accounts/accounts.h"
 #include "yoke/engine/launches/lifecycle.h"
 #include "yoke/engine/launches/records.h"
+#include "yoke/engine/machines/readings.h"
 
 namespace yoke {
 namespace {
@@ -44,7 +45,6 @@ absl::StatusOr<bool> LeaseStart(Call& call, const launcher::Job& job, absl::Time
   } else {
     run.set_state(launch_state::kLaunching);
     run.mutable_progress()->clear_failure();
-    record->host_account_id = call.caller().account_id;
     record->deadline = lease_end;
   }
   const bool leased = !HasEnded(run.state());
@@ -69,6 +69,11 @@ absl::StatusOr<bool> ReportRun(Call& call, const launcher::Report& report, absl:
     ABSL_RETURN_IF_ERROR(call.db().Exec("UPDATE launches SET deadline = ? WHERE id = ?",
                                         {lease_end, report.launch_id()}));
     return false;
+  }
+  if (run.progress().meter().SerializeAsString() != before.progress().meter().SerializeAsString()) {
+    const fleet::Selection& asked = run.selection();
+    const std::string_view model = asked.model().empty() ? asked.expected_model() : asked.model();
+    ABSL_RETURN_IF_ERROR(RecordWorkerMeter(call, asked.surface(), run.progress().meter(), model));
   }
   record->deadline = lease_end;
   // The task and the token have arrived, so the job need not keep them.

@@ -14,6 +14,7 @@
 #include "relay/launcher/ids.h"
 #include "yoke/api/launches/launches.pb.h"
 #include "yoke/engine/domain.h"
+#include "yoke/engine/launches/create.h"
 #include "yoke/engine/launches/dispatch.h"
 #include "yoke/engine/launches/jobs.h"
 #include "yoke/engine/launches/lifecycle.h"
@@ -125,6 +126,8 @@ const Registered<Domain> kDomain({
     .migrations = LaunchMigrations(),
     .functions =
         {
+            {"launches.create", kWrites, &CreateLaunch},
+            {"launches.retry", kWrites, &RetryLaunch},
             {"launches.get", kReads, &GetLaunch},
             {"launches.list", kReads, &ListLaunches},
             {"launches.cancel", kWrites, &CancelLaunch},

@@ -24,13 +24,14 @@ struct LaunchEvent {
   LaunchChange change;
   const api::Launch& launch;
   std::string_view account_id;       // Who created the launch.
-  std::string_view host_account_id;  // That of its machine and session, once a relay has taken it.
+  std::string_view host_account_id;  // That of its machine and session.
 };
 
 struct LaunchListener {
   // Runs in the transaction that stored the change, and may queue the next run. The caller is the
   // worker's relay for what that reported, and nobody in a sweep. A failure undoes the change.
   absl::Status (*changed)(Call&, const LaunchEvent&);
+  int order = 0;  // Lower first. At -1 the session is registered or ended.
 };
 
 }  // namespace yoke

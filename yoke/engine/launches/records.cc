@@ -1,5 +1,6 @@
 #include "yoke/engine/launches/records.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/status/status_macros.h"
@@ -26,7 +27,7 @@ constexpr Migration kMigrations[] = {{.sql = R"(
     project_id TEXT NOT NULL,
     machine_id TEXT NOT NULL,
     session_id TEXT NOT NULL,
-    item_id TEXT NOT NULL,
+    item TEXT NOT NULL,
     state TEXT NOT NULL,
     ended INTEGER NOT NULL,
     deadline INTEGER NOT NULL,
@@ -159,15 +160,17 @@ absl::Status SaveLaunch(Call& call, LaunchRecord& record) {
       "session_id = excluded.session_id, state = excluded.state, ended = excluded.ended, "
       "deadline = excluded.deadline, token_hash = excluded.token_hash, detail = excluded.detail",
       {launch.id(), record.account_id, record.host_account_id, launch.project_id(),
-       launch.machine_id(), launch.session_id(), launch.item_id(), launch.state(), ended,
+       launch.machine_id(), launch.session_id(), launch.item(), launch.state(), ended,
        record.deadline, call.now(), record.token_hash, Blob{launch.SerializeAsString()}}));
   call.Notify(LaunchTopic(launch.id()));
   call.Notify(std::string(kAnyChange));
 
   const std::vector<LaunchChange> changes = Changes(record);
   MarkStored(record);
+  std::vector<LaunchListener> listeners = Registered<LaunchListener>::All();
+  std::ranges::stable_sort(listeners, {}, &LaunchListener::order);
   for (const LaunchChange change : changes) {
-    for (const LaunchListener& listener : Registered<LaunchListener>::All()) {
+    for (const LaunchListener& listener : listeners) {
       ABSL_RETURN_IF_ERROR(
           listener.changed(call, {change, launch, record.account_id, record.host_account_id}));
     }

@@ -23,7 +23,7 @@ std::span<const Migration> LaunchMigrations();
 struct LaunchRecord {
   api::Launch launch;
   std::string account_id;       // Who created it.
-  std::string host_account_id;  // Whose machine runs it, once that has taken it.
+  std::string host_account_id;  // Whose machine runs it.
   std::string token_hash;       // Of the last run's token, until it is used.
   absl::Time deadline;          // For the next word from the relay, unless it has ended.
 
