@@ -19,7 +19,9 @@
 namespace yoke {
 namespace {
 
-constexpr size_t kMaxFreshBytes = size_t{16} << 20;
+// A file that has just changed may change again before it is copied, so it gets more room.
+constexpr size_t kMaxBusyBytes = size_t{128} << 20;
+constexpr int64_t kBusySeconds = 60;
 
 // A file can change again without changing its stamp while the file system's clock stands still.
 constexpr int64_t kCoarsestClockSeconds = 2;
@@ -147,7 +149,8 @@ void Scan::Look(const std::string& path, const IndexEntry* entry) {
   if (status.st_ctim.tv_sec + kCoarsestClockSeconds >= started_seconds_) basis = 0;
   candidates_.push_back({path, entry, basis, stamp.size, mode,
                          folder.converts && S_ISREG(status.st_mode),
-                         entry != nullptr && repository_.Trusts(*entry, stamp)});
+                         entry != nullptr && repository_.Trusts(*entry, stamp),
+                         status.st_ctim.tv_sec + kBusySeconds >= started_seconds_});
 }
 
 void Scan::LookAtFolder(std::string_view path, const IndexEntry* entry) {
@@ -277,7 +280,7 @@ absl::Status Scan::Finish(absl::FunctionRef<absl::Status()> proceed) {
       Set(candidate.path, file);
     }
     if (!candidate.trusted && file.own_id != indexed &&
-        fresh_bytes + content->size() <= kMaxFreshBytes) {
+        fresh_bytes + content->size() <= (candidate.busy ? kMaxBusyBytes : kMaxFreshBytes)) {
       fresh_bytes += content->size();
       state_.fresh[file.own_id] = std::make_shared<const std::string>(*std::move(content));
     }

@@ -23,6 +23,9 @@
 
 namespace yoke {
 
+// How much of the changed files' content is held between scans.
+inline constexpr size_t kMaxFreshBytes = size_t{16} << 20;
+
 // What is known of a checkout between scans.
 struct ScanState {
   FileTable table;
@@ -71,6 +74,7 @@ class Scan {
     uint32_t mode;
     bool converts;
     bool trusted;  // Git would not read it.
+    bool busy;
   };
 
   Folder FolderOf(std::string_view path);

@@ -71,6 +71,10 @@ class Scanner : public CheckoutScanner {
     }
     state_.scanned = true;
     contents.insert(state_.fresh.begin(), state_.fresh.end());
+    size_t held = 0;
+    absl::erase_if(state_.fresh, [&](const auto& blob) {
+      return (held += blob.second->size()) > kMaxFreshBytes;
+    });
     contents.insert(state_.converted.begin(), state_.converted.end());
 
     std::vector<FormerFile> later = Rewind(options);

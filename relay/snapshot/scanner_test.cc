@@ -326,6 +326,13 @@ TEST_F(ScannerTest, KeepsWhatChangedEvenIfItChangesAgain) {
   EXPECT_EQ(Shell(Restore(*snapshot), "cat a b"), "2\n1\n");
 }
 
+TEST_F(ScannerTest, KeepsALargeFileThatIsStillBeingWritten) {
+  Sh("truncate -s 20M log");
+  const auto snapshot = NewScanner(false)->Take();
+  Sh("echo more >>log");
+  ABSL_EXPECT_OK(CopyTree(snapshot->tree, *snapshot->objects, store_));
+}
+
 TEST_F(ScannerTest, LeavesOutHugeFilesUnread) {
   Step(Commit("echo 1 >a"));
   Sh("truncate -s 10G huge; truncate -s 104857601 a; echo 1 >b");

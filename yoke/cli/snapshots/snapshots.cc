@@ -19,6 +19,7 @@
 #include "yoke/cli/extensions.h"
 #include "yoke/cli/snapshots/render.h"
 #include "yoke/client/snapshots/checkout.h"
+#include "yoke/client/snapshots/identity.h"
 #include "yoke/client/snapshots/queue.h"
 #include "yoke/client/snapshots/restore.h"
 #include "yoke/config/home.h"
@@ -66,7 +67,7 @@ absl::StatusOr<api::FileHistory> GetHistory(Context& context,
   request.set_root(checkout ? checkout->root : folder);
   if (path != request.root()) request.set_path(path.substr(JoinPath(request.root(), "").size()));
   if (checkout) {
-    const RepositoryIdentity identity = IdentifyRepository(checkout->root);
+    const RepositoryIdentity identity = RememberedIdentity(*checkout);
     for (const std::string& name : {identity.remote, identity.root_commit}) {
       if (!name.empty()) request.add_projects(name);
     }
@@ -122,7 +123,7 @@ absl::Status SendWaiting(Context& context) {
 
 // Emptying the queue is what erases this computer's own copies.
 absl::Status FinishForgetting(Context& context) {
-  const absl::Status sent = SendWaiting(context);
+  absl::Status sent = SendWaiting(context);
   ABSL_RETURN_IF_ERROR(
       context.Call<api::Empty>("snapshots.apply_forgetting", api::Empty()).status());
   return sent;

@@ -8,10 +8,10 @@
 #include "absl/time/clock.h"
 #include "base/file.h"
 #include "base/refusal.h"
-#include "base/repository.h"
 #include "base/timestamp.h"
 #include "relay/capture/privacy.h"
 #include "relay/snapshot/commits.h"
+#include "yoke/client/snapshots/identity.h"
 #include "yoke/client/snapshots/remote_objects.h"
 #include "yoke/config/home.h"
 #include "yoke/daemon/control.h"
@@ -56,7 +56,7 @@ absl::StatusOr<api::Snapshot> TakeSnapshot(Client& client,
                         CheckoutScanner::Create(checkout, {.scratch = SnapshotScratch()}));
   ABSL_ASSIGN_OR_RETURN(const CheckoutSnapshot taken, scanner->Take(options));
   return StoreRequestedSnapshot(client, request, taken, checkout,
-                                IdentifyRepository(checkout.root).key());
+                                RememberedIdentity(checkout).key());
 }
 
 void AwaitSnapshots() { AskRelay(kSnapshotService, "await", "", absl::Seconds(10)).IgnoreError(); }

@@ -94,7 +94,7 @@ absl::Status CopySnapshot(api::Snapshot& snapshot, ObjectSource& objects,
     ABSL_RETURN_IF_ERROR(CopyTree(ObjectId::FromHex(snapshot.files_tree()), objects, sink));
   }
   ABSL_RETURN_IF_ERROR(CopyTree(ObjectId::FromHex(snapshot.history_tree()), objects, sink));
-  const absl::Status base = CopyTree(ObjectId::FromHex(snapshot.base_tree()), base_objects, sink);
+  absl::Status base = CopyTree(ObjectId::FromHex(snapshot.base_tree()), base_objects, sink);
   if (!IsMissingObject(base)) return base;
   snapshot.clear_base_tree();
   return absl::OkStatus();
@@ -111,7 +111,7 @@ absl::StatusOr<api::RecordSnapshotResult> StoreSnapshot(Client& client,
     if (result.forgotten() || result.has_snapshot()) return result;
     if (attempt == kAttempts) return failure;
     SnapshotUpload upload(client);
-    const absl::Status sent =
+    absl::Status sent =
         CopySnapshot(*request.mutable_snapshot(), objects, base_objects, upload);
     if (!sent.ok() && !IsMissingObject(sent)) return sent;
     if (!sent.ok()) failure = sent;

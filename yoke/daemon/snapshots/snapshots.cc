@@ -1,5 +1,6 @@
 // Takes a snapshot when a turn starts and when it ends, away from the agent's path.
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <map>
@@ -17,10 +18,11 @@
 #include "absl/time/clock.h"
 #include "base/file.h"
 #include "base/refusal.h"
-#include "base/repository.h"
+#include "base/timestamp.h"
 #include "relay/capture/live_turn.h"
 #include "relay/capture/login.h"
 #include "yoke/client/snapshots/checkout.h"
+#include "yoke/client/snapshots/identity.h"
 #include "yoke/config/home.h"
 #include "yoke/daemon/service.h"
 #include "yoke/daemon/snapshots/scanners.h"
@@ -30,6 +32,7 @@ namespace yoke {
 namespace {
 
 constexpr absl::Duration kMaxAwait = absl::Seconds(5);
+constexpr absl::Duration kPlausibleDelay = absl::Minutes(1);
 constexpr absl::Duration kLongestTurn = absl::Hours(24);
 constexpr size_t kMaxCheckoutsReported = 16;
 
@@ -37,6 +40,7 @@ struct TurnEvent {
   bool ended;
   capture::Session session;
   capture::Turn turn;
+  absl::Time told;
   std::shared_ptr<void> work;
 };
 
@@ -55,8 +59,8 @@ class TurnEvents {
     });
     const std::lock_guard lock(mutex_);
     ++unfinished_;
-    events_.push_back(
-        {live.phase == LiveTurn::Phase::kEnded, live.session, live.turn, std::move(work)});
+    events_.push_back({live.phase == LiveTurn::Phase::kEnded, live.session, live.turn, absl::Now(),
+                       std::move(work)});
     added_.Set();
   }
 
@@ -136,9 +140,9 @@ class SnapshotService : public Service {
     ABSL_ASSIGN_OR_RETURN(const TakeOptions options, PermittedSnapshot(checkout, take.directory()));
     ABSL_ASSIGN_OR_RETURN(const auto client, daemon_.client(take.connection()));
     ABSL_ASSIGN_OR_RETURN(const CheckoutSnapshot taken, scanners_.Take(checkout, options));
-    ABSL_ASSIGN_OR_RETURN(const api::Snapshot snapshot,
-                          StoreRequestedSnapshot(*client, take, taken, checkout,
-                                                 IdentifyRepository(checkout.root).key()));
+    ABSL_ASSIGN_OR_RETURN(
+        const api::Snapshot snapshot,
+        StoreRequestedSnapshot(*client, take, taken, checkout, RememberedIdentity(checkout).key()));
     return snapshot.SerializeAsString();
   }
 
@@ -171,7 +175,7 @@ class SnapshotService : public Service {
 
   absl::Status Snapshot(const TurnEvent& event, const std::string& folder,
                         const Checkout& checkout) {
-    const auto& [ended, session, turn, work] = event;
+    const auto& [ended, session, turn, told, work] = event;
     // What a subagent does belongs to the turn that it works for.
     if (const auto parent = open_.find(session.parent_id());
         parent != open_.end() && parent->second.root == checkout.root) {
@@ -184,7 +188,7 @@ class SnapshotService : public Service {
     auto open = open_.find(session.id());
     if (open == open_.end() || open->second.number != turn.number() ||
         open->second.root != checkout.root) {
-      ABSL_ASSIGN_OR_RETURN(OpenTurn begun, Begin(turn, checkout, options));
+      ABSL_ASSIGN_OR_RETURN(OpenTurn begun, Begin(turn, told, checkout, options));
       begun.upload.snapshot.set_connection(login->connection);
       if (turn.ended_ms() == 0) {
         uploader_.Add({begun.upload.snapshot, nullptr, begun.upload.base_objects, work});
@@ -199,7 +203,7 @@ class SnapshotService : public Service {
     api::RecordSnapshotRequest& request = *upload.snapshot.mutable_request();
     api::Snapshot& snapshot = *request.mutable_snapshot();
     snapshot.MergeFrom(DescribeSnapshot(
-        taken, checkout, known ? session.project() : IdentifyRepository(checkout.root).key()));
+        taken, checkout, known ? session.project() : RememberedIdentity(checkout).key()));
     snapshot.set_session_id(session.id());
     snapshot.set_turn(turn.number());
     AddAuthorship(checkout.root, turn, request);
@@ -210,15 +214,28 @@ class SnapshotService : public Service {
     return absl::OkStatus();
   }
 
-  absl::StatusOr<OpenTurn> Begin(const capture::Turn& turn, const Checkout& checkout,
-                                 TakeOptions options) {
-    if (turn.started_ms() != 0) options.as_of = absl::FromUnixMillis(turn.started_ms());
+  absl::StatusOr<OpenTurn> Begin(const capture::Turn& turn, absl::Time told,
+                                 const Checkout& checkout, TakeOptions options) {
+    const bool over = turn.ended_ms() != 0;
+    const absl::Time latest = absl::FromUnixMillis(over ? turn.ended_ms() : turn.started_ms());
+    if (turn.started_ms() != 0 && absl::AbsDuration(told - latest) < kPlausibleDelay) {
+      options.as_of = absl::FromUnixMillis(turn.started_ms());
+    } else if (over) {
+      // The transcript's clock is not the files'. The turn began after the last one ended.
+      options.as_of = LastSnapshotTime(checkout.root);
+    }
     options.written = WrittenIn(checkout.root, turn);
     ABSL_ASSIGN_OR_RETURN(const CheckoutSnapshot base, scanners_.Take(checkout, options));
     OpenTurn begun{turn.number(), checkout.root, absl::Now()};
     begun.upload.snapshot.mutable_request()->mutable_snapshot()->set_base_tree(base.tree.Hex());
     begun.upload.base_objects = base.objects;
     return begun;
+  }
+
+  absl::Time LastSnapshotTime(const std::string& root) {
+    const std::lock_guard lock(mutex_);
+    const auto last = std::ranges::find(latest_, root, &api::Snapshot::root);
+    return last == latest_.end() ? absl::InfinitePast() : FromTimestamp(last->taken_at());
   }
 
   void Remember(const api::Snapshot& snapshot) {

@@ -57,7 +57,9 @@ absl::Status Uploader::Send(const Upload& upload) {
 }
 
 void Uploader::Run() {
-  const auto settle = [this](const absl::Status& status) {
+  bool unreachable = false;
+  const auto settle = [&](const absl::Status& status) {
+    unreachable = absl::IsUnavailable(status);
     daemon_.Report(kReporter, status);
     if (status.ok()) backoff_.Reset();
     retry_at_ = status.ok() ? absl::InfinitePast() : absl::Now() + backoff_.Next();
@@ -74,6 +76,8 @@ void Uploader::Run() {
     if (due && CountQueuedSnapshots() > 0) {
       const auto login = ReadCaptureLogin(MachineHome());
       if (login.ok() && login->has_value()) settle(Drain((*login)->connection));
+    } else if (due && unreachable) {
+      settle(absl::OkStatus());  // Nothing waits for the store any more.
     }
     const bool retrying = retry_at_ != absl::InfinitePast() && (!due || retry_at_ > absl::Now());
     daemon_.Sleep(retrying ? retry_at_ - absl::Now() : absl::Minutes(1), nullptr, added_.fd());

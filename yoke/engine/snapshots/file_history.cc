@@ -91,7 +91,8 @@ class Scope {
     if (!session.origin_id().empty()) origins_.push_back(session.origin_id());
     // A folder that was gone when its history was imported has no known root.
     if (!session.repository_root().empty()) roots_.insert(session.repository_root());
-    sessions_.try_emplace(found.key, std::move(found));
+    const int64_t key = found.key;
+    sessions_[key] = std::move(found);
   }
 
   std::map<int64_t, CapturedSession> sessions_;
