@@ -179,9 +179,14 @@ class CodexSession(Session):
         return self.line("token_usage_record", response)
 
     def tool(self) -> str:
-        call, path = f'"call_id":"call_{self.rng.getrandbits(96):024x}"', self.rng.choice(self.paths)
+        call, path = (
+            f'"call_id":"call_{self.rng.getrandbits(96):024x}"',
+            self.rng.choice(self.paths),
+        )
         arguments, output = json.dumps(json.dumps({"cmd": f"cat {path}"})), self.code()
-        item = f'"type":"CommandExecution","command":["cat","{path}"],"aggregated_output":"{output}"'
+        item = (
+            f'"type":"CommandExecution","command":["cat","{path}"],"aggregated_output":"{output}"'
+        )
         if self.rng.random() < 0.25:
             item = f'"type":"FileChange","changes":{{"{path}":{{"type":"update"}}}}'
         use = f'"type":"function_call","name":"exec_command","arguments":{arguments},{call}'
@@ -189,7 +194,9 @@ class CodexSession(Session):
             self.line("response_item", use)
             + self.count()
             + self.event("item_completed", f'"item":{{{item},"status":"completed"}}')
-            + self.line("response_item", f'"type":"function_call_output",{call},"output":"{output}"')
+            + self.line(
+                "response_item", f'"type":"function_call_output",{call},"output":"{output}"'
+            )
         )
 
     def turns(self) -> Iterator[str]:

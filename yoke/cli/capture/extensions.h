@@ -5,10 +5,9 @@
 #define YOKE_CLI_CAPTURE_EXTENSIONS_H_
 
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "absl/status/statusor.h"
+#include "absl/status/status.h"
 #include "base/registry.h"  // IWYU pragma: export
 #include "yoke/api/setup/setup.pb.h"
 #include "yoke/cli/context.h"
@@ -20,11 +19,6 @@ struct LoginStep {
   // After the import. `agreed` is --yes; without it, ask with Confirm().
   absl::Status (*login)(Context&, bool agreed, std::vector<std::string>& notes) = nullptr;
   absl::Status (*logout)(Context&, std::vector<std::string>& notes) = nullptr;
-};
-
-// Redeems the invitation given to `yield login`, and returns the name of the saved connection.
-struct InvitationJoiner {
-  absl::StatusOr<std::string> (*join)(std::string_view invitation);
 };
 
 // Finishes work that follows from capture before the command returns. Either may be null.

@@ -22,6 +22,7 @@
 #include "yoke/cli/command.h"
 #include "yoke/client/capture/sync.h"
 #include "yoke/client/capture/uplink.h"
+#include "yoke/client/join.h"
 #include "yoke/config/connections.h"
 #include "yoke/daemon/control.h"
 
@@ -43,14 +44,10 @@ absl::StatusOr<std::string> ChooseConnection(Context& context,
                                              const api::CaptureLoginRequest& request,
                                              const std::optional<CaptureLogin>& before) {
   if (!request.invitation().empty()) {
-    const std::vector<InvitationJoiner>& joiners = Registered<InvitationJoiner>::All();
-    if (joiners.empty()) {
-      return Refusal("invitation_unsupported", "This build cannot join a server.",
-                     "Run yield login without an invitation.");
-    }
-    ABSL_ASSIGN_OR_RETURN(std::string name, joiners.front().join(request.invitation()));
+    ABSL_ASSIGN_OR_RETURN(const JoinedServer joined,
+                          JoinServer(request.invitation(), "", /*activate=*/true));
     context.Reload();
-    return name;
+    return joined.connection;
   }
   if (before && GetEnv("YOKE_ENV").empty()) return before->connection;
   ABSL_ASSIGN_OR_RETURN(const Config* config, context.config());
