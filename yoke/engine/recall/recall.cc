@@ -43,7 +43,6 @@ const Registered<Domain> kDomain({
             {"recall.recent_turns", {Access::kAccount, Effect::kReads}, &ReadRecentTurns},
             {"recall.ps", {Access::kAccount, Effect::kReads}, &ListRecalledSessions},
         },
-    .derived_tables = {"recall_index"},  // Capture's rebuild fills it, through the observer.
 });
 
 }  // namespace
