@@ -2,7 +2,6 @@
 
 import math
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -85,8 +84,6 @@ def main() -> None:
                     found = computer.result("yield", "search", query)["sessions"]
                     order = [ids.index(session["id"]) for session in found]
                     cases.append((right, order, baseline(query)))
-                    if name == "tuning" and order[:1] != [right]:
-                        print(f"missed: {query}: {right} in {order}", file=sys.stderr)
             for top in (1, 3):
                 ours = sum(right not in order[:top] for right, order, _ in cases)
                 plain = sum(right not in order[:top] for right, _, order in cases)

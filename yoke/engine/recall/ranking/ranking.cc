@@ -17,9 +17,9 @@ namespace yoke {
 namespace {
 
 constexpr double kSaturation = 0.9;    // BM25's k1.
-constexpr double kLengthEffect = 0.4;  // BM25's b.
+constexpr double kLengthEffect = 0.6;  // BM25's b.
 constexpr double kAnywhereShare = 0.35;
-constexpr double kFurtherReadingShare = 0.3;  // For a second synonym in one turn.
+constexpr double kSecondReadingShare = 0.3;
 // What a turn keeps of its score when it has almost none of the query's words.
 constexpr double kPartialFloor = 0.5;
 
@@ -97,6 +97,7 @@ RankedSession SessionRanker::Score(size_t candidate, bool explain) const {
     double score = 0;
     SearchTerm term = kNoSearchTerm;
     int turn = kTitleTurn;
+    double second = 0;  // The score of the next best reading.
   };
   using Row = absl::InlinedVector<Found, 8>;  // One for each word of the query.
   Row anywhere(query_.size()), in_turn(query_.size()), in_best_turn(query_.size());
@@ -104,7 +105,6 @@ RankedSession SessionRanker::Score(size_t candidate, bool explain) const {
   const size_t end =
       candidate + 1 < candidates_.size() ? candidates_[candidate + 1].first_hit : hits_.size();
 
-  double further = 0;
   RankedSession ranked{.session = candidates_[candidate].session.key};
   for (size_t i = candidates_[candidate].first_hit; i < end; ++i) {
     const Hit& hit = hits_[i];
@@ -114,16 +114,17 @@ RankedSession SessionRanker::Score(size_t candidate, bool explain) const {
                             (mentions + kSaturation * (1 - kLengthEffect + kLengthEffect * length));
     for (const Use& use : uses_[hit.wanted]) {
       const Found found{use.worth * strength, use.term, hit.turn};
-      const double lesser = std::min(found.score, in_turn[use.word].score);
-      further += kFurtherReadingShare * lesser;
-      if (found.score > lesser) in_turn[use.word] = found;
+      Found& best = in_turn[use.word];
+      const double second = std::max(best.second, std::min(found.score, best.score));
+      if (found.score > best.score) best = found;
+      best.second = second;
       if (found.score > anywhere[use.word].score) anywhere[use.word] = found;
     }
     if (i + 1 < end && hits_[i + 1].turn == hit.turn) continue;
 
-    double sum = std::exchange(further, 0), covered = 0, whole = 0;
+    double sum = 0, covered = 0, whole = 0;
     for (size_t word = 0; word < query_.size(); ++word) {
-      sum += in_turn[word].score;
+      sum += in_turn[word].score + kSecondReadingShare * in_turn[word].second;
       whole += query_[word].importance;
       if (in_turn[word].score > 0) covered += query_[word].importance;
     }

@@ -48,6 +48,11 @@ TEST(SessionRanker, TheWordItselfBeatsASynonym) {
   EXPECT_THAT(Order("kubernetes", {{"k8s"}, {"kubernetes"}, {"other"}}), ElementsAre(1, 0));
 }
 
+TEST(SessionRanker, APileOfSynonymsDoesNotBeatTheWord) {
+  EXPECT_THAT(Order("remove", {{"delete drop erase purge prune"}, {"remove the footer link now"}}),
+              ElementsAre(1, 0));
+}
+
 TEST(SessionRanker, JoinsWordsAndDerivesThem) {
   EXPECT_THAT(Order("key board", {{"other"}, {"keyboard"}}), ElementsAre(1));
   EXPECT_THAT(Order("rendering", {{"other"}, {"renderer"}}), ElementsAre(1));
