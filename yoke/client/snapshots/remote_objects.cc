@@ -111,8 +111,7 @@ absl::StatusOr<api::RecordSnapshotResult> StoreSnapshot(Client& client,
     if (result.forgotten() || result.has_snapshot()) return result;
     if (attempt == kAttempts) return failure;
     SnapshotUpload upload(client);
-    absl::Status sent =
-        CopySnapshot(*request.mutable_snapshot(), objects, base_objects, upload);
+    absl::Status sent = CopySnapshot(*request.mutable_snapshot(), objects, base_objects, upload);
     if (!sent.ok() && !IsMissingObject(sent)) return sent;
     if (!sent.ok()) failure = sent;
   }

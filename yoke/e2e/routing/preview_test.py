@@ -88,3 +88,15 @@ def test_defaults_come_from_the_machine_that_runs(new_computer, model):
     desk.run(*PREVIEW)
     decision = laptop.result(*PREVIEW)
     assert (decision["machine_name"], decision["selection"]["reasoning_effort"]) == ("desk", "high")
+
+
+def test_history_can_be_replayed(computer, model):
+    computer.install_codex(model)
+    onboard(computer)
+    computer.run("yoke", "launch", "create", "--wait", "Say hello")
+    trace = computer.home / "trace.jsonl"
+    trace.write_text(computer.run("yoke", "launch", "export-trace").stdout)
+    computer.configure(session_model_routing={"codex-cli": {"tier1": "gpt-none"}})
+    config = computer.yoke_home / "config.json"
+    results = computer.result("yoke-route", "replay", "--trace", trace, "--config", config)
+    assert [(each["placed"], each["refused"]) for each in results["results"]] == [(1, 0), (0, 1)]
