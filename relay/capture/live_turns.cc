@@ -13,6 +13,8 @@ constexpr absl::Duration kLiveFor = absl::Seconds(30);
 
 void LiveTurns::Observe(const capture::Append& step, bool just_written, absl::Time now,
                         absl::FunctionRef<void(const LiveTurn&)> tell) {
+  // Many turns at once are history, such as a file that is being copied in.
+  just_written &= step.turns_size() <= 2;
   const auto live = [&](int64_t time_ms) {
     const absl::Time time = absl::FromUnixMillis(time_ms);
     // A line may give its time in whole seconds.

@@ -103,8 +103,9 @@ bool LineFilter::Withholds(std::string_view line, JsonValue parsed, uint64_t off
   if (Fingerprinted(LineFingerprint(line)) || Fingerprinted(facts.record_hash)) return true;
   const bool descends = !session.origin_id().empty() || !session.parent_id().empty();
   if (descends && session.turn_count() <= 1 && Fingerprinted(facts.content_hash)) return true;
-  // A summary may retell what was left out, of this file or of the history that it began with.
-  return facts.repeats_history && (has_gap || !session.origin_id().empty());
+  // A summary may retell what was left out. A fork that copies its history shows that as a gap of
+  // its own; one that only refers to it does not.
+  return facts.repeats_history && (has_gap || (facts.repeats_origin && descends));
 }
 
 }  // namespace yoke

@@ -32,6 +32,7 @@ struct LineFacts {
   uint64_t record_hash = 0;   // Shared by this record and its copies only.
   uint64_t content_hash = 0;  // Shared by its copies, but also by a record that says the same.
   bool repeats_history = false;
+  bool repeats_origin = false;  // Also history that is only in the file that it was forked from.
 };
 
 struct SessionTitle {

@@ -30,6 +30,8 @@ constexpr std::string_view kCreatedMs = "created_ms";
 constexpr std::string_view kFirstOwnOrdinal = "first_own_ordinal";
 constexpr std::string_view kReplay = "replay";
 constexpr std::string_view kHasUsageRecords = "has_usage_records";
+// A fork reports its parent's last reading until its own model has answered.
+constexpr std::string_view kUnanswered = "unanswered";
 constexpr std::string_view kTotalTokens = "total_tokens";
 constexpr std::string_view kLimitResetsMs = "limit_resets_ms";
 
@@ -74,6 +76,7 @@ void ReadMeta(JsonValue meta, SessionBuilder& session) {
   } else {
     session.SetTitle(Basename(meta["agent_path"].text()), TitleRank::kGenerated);
   }
+  if (meta["history_base"].exists()) session.SetNote(kUnanswered, 1);
   if (const JsonValue first = meta["subagent_history_start_ordinal"]; first.exists()) {
     session.SetNote(kFirstOwnOrdinal, first.number());
   } else if (!meta["history_base"].exists() &&
@@ -179,6 +182,9 @@ void ReadCall(JsonValue item, SessionBuilder& session) {
 
 void ReadItem(JsonValue item, SessionBuilder& session) {
   const std::string_view type = item["type"].text();
+  const bool from_model =
+      type == "reasoning" || type.ends_with("_call") || item["role"].text() == "assistant";
+  if (from_model && session.Note(kUnanswered) != 0) session.SetNote(kUnanswered, 0);
   if (type == "message") {
     if (item["role"].text() == "user") ReadUserItem(item, session);
     if (item["role"].text() == "assistant") session.Answer(ContentText(item["content"]));
@@ -243,7 +249,7 @@ void ReadTokenCount(JsonValue event, bool replayed, SessionBuilder& session) {
   const uint64_t reading = StableHash(total.Dump());
   if (static_cast<int64_t>(reading) == session.Note(kTotalTokens)) return;
   session.SetNote(kTotalTokens, static_cast<int64_t>(reading));
-  if (replayed) return;
+  if (replayed || session.Note(kUnanswered) != 0) return;
   CountUsage(StableHash(session.session().conversation_id(), reading),
              event["info"]["last_token_usage"], session);
 }
@@ -315,7 +321,7 @@ bool Read(JsonValue line, SessionBuilder& session) {
 LineFacts Facts(JsonValue line) {
   const std::string_view type = line["type"].text();
   const JsonValue payload = line["payload"];
-  LineFacts facts = {.repeats_history = type == "compacted"};
+  LineFacts facts = {.repeats_history = type == "compacted", .repeats_origin = type == "compacted"};
   if (type == "session_meta" || type == "turn_context") {
     facts.folder = payload["cwd"].text();
     return facts;

@@ -231,6 +231,12 @@ absl::StatusOr<api::Empty> ReportStates(Call& call, const capture::StateReports&
     Session& session = *row->progress.mutable_session();
     const int64_t time_ms =
         report.time_ms() > 0 ? report.time_ms() : absl::ToUnixMillis(call.now());
+    // A record that was read while being rewritten made its process look gone.
+    if (report.process_seen() && !session.process_seen() && session.state() == Session::ENDED &&
+        time_ms >= session.active_ms()) {
+      row->reported_ms = 0;
+      session.set_state_since_ms(std::min(session.state_since_ms(), time_ms));
+    }
     if (report.has_process_seen()) session.set_process_seen(report.process_seen());
     row->reported_ms = std::max<int64_t>(row->reported_ms, 1);
     if (report.state() != Session::STATE_UNSPECIFIED &&

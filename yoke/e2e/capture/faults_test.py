@@ -1,0 +1,60 @@
+"""Exactly once, whatever is killed and whenever. $YOKE_SEED picks the moments."""
+
+import os
+import random
+import time
+
+import pytest
+
+from benchmarks.capture.corpus import write_corpus
+from yoke.e2e.capture.lines import append, claude_file, log_in_without_daemon, raw, turn
+from yoke.e2e.rig.computer import eventually
+from yoke.e2e.rig.marks import on_every_connection
+
+pytest_plugins = ["yoke.e2e.rig.fixtures"]
+
+SEED = int(os.environ.get("YOKE_SEED", "1"))
+
+
+@on_every_connection
+def test_every_line_is_kept_once_through_kills(computer, tmp_path):
+    rng = random.Random(SEED)
+    log_in_without_daemon(computer, "--yes")
+    source = tmp_path / "source"
+    corpus = write_corpus(source, 15_000_000, SEED, file_bytes=5_000_000)
+    whole = {computer.home / f.relative_to(source): f.read_bytes() for f in corpus.files}
+    unwritten = dict(whole)
+    longest = 0.05
+    for _ in range(25):
+        for path, rest in unwritten.items():
+            unwritten[path] = rest[len(append(path, rest[: rng.randrange(400_000)])) :]
+        argv = rng.choice([["yield", "sync"], ["yield", "sync", "--rebuild"], ["yoke-relay"]])
+        with computer.start(*argv) as first, computer.start("yield", "sync") as second:
+            time.sleep(rng.uniform(0, longest))  # The moment of the kill, not a wait.
+            longest *= 1.25 if second.poll() is None else 0.6
+            first.kill()
+            second.kill()
+    for path, rest in unwritten.items():
+        append(path, rest)
+    computer.run("yield", "sync")
+    for path, data in whole.items():
+        assert raw(computer, path.stem[-36:]) == data
+    totals = computer.result("yield", "usage")["totals"]
+    assert {key: totals[key] for key in corpus.totals} == corpus.totals
+    turns = sum(data.count(b'"stop_reason":"end_turn"') for data in whole.values())
+    assert computer.result("yield", "status", code=1)["captured"]["turns"] == turns
+
+
+@pytest.mark.parametrize("connection", ["local-postgres"])
+def test_capture_goes_on_when_the_store_is_back(computer, postgres):
+    computer.run("yield", "login")
+    data = append(claude_file(computer), turn("one"))
+    eventually(lambda: raw(computer) == data)
+    postgres.crash()
+    try:
+        data += append(claude_file(computer), turn("two"))
+        assert computer.refusal("yield", "sync")
+        assert all(i["recovery_hint"] for i in computer.result("yield", "status", code=1)["issues"])
+    finally:
+        postgres.start()
+    eventually(lambda: raw(computer) == data)
