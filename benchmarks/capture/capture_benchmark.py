@@ -86,12 +86,19 @@ def following() -> None:
         for n in range(20):
             time.sleep(0.05)
             title = f"Title number {n}."
-            append(large, turn("go") + b'{"type":"custom-title","customTitle":"%s"}\n' % title.encode())
+            append(
+                large, turn("go") + b'{"type":"custom-title","customTitle":"%s"}\n' % title.encode()
+            )
             start = time.perf_counter()
             eventually(lambda: title in computer.run("yield", "ps", "--json").stdout)  # noqa: B023
             delays.append(time.perf_counter() - start)
         delay = statistics.median(delays)
-        report("Line appended to 100 MB, until `ps` has shown it", duration(delay), "100 ms", delay <= 0.1)
+        report(
+            "Line appended to 100 MB, until `ps` has shown it",
+            duration(delay),
+            "100 ms",
+            delay <= 0.1,
+        )
 
         # Long enough to hold one of the daemon's scans of every file.
         seconds = int(os.environ.get("YOKE_IDLE_SECONDS", "125"))

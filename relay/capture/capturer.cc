@@ -118,7 +118,8 @@ struct Capturer::State {
   }
 
   absl::Status RebuildStale() {
-    StepQueue queue([this](capture::Batch batch) { return Send(std::move(batch)); });
+    StepQueue queue([this](capture::Batch batch) { return Send(std::move(batch)); },
+                    /*overlap=*/false);
     absl::Status unreadable;
     for (const capture::FileName& name : stale) {
       ABSL_ASSIGN_OR_RETURN(const capture::Progress progress, uplink.Load(name));
@@ -203,7 +204,8 @@ class Capturer::Pass {
   void Work() {
     JsonLineParser parser;
     absl::Status sent;
-    StepQueue queue([&](capture::Batch batch) { return sent = state_.Send(std::move(batch)); });
+    StepQueue queue([this](capture::Batch batch) { return state_.Send(std::move(batch)); },
+                    /*overlap=*/true);
     for (size_t i = next_job_++; i < jobs_.size() && sent.ok() && !failed_; i = next_job_++) {
       sent.Update(CaptureOne(*jobs_[i], parser, queue));
     }

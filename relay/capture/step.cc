@@ -63,7 +63,7 @@ absl::Status StepQueue::Push(capture::Append step, std::vector<Block> runs, bool
 
 absl::Status StepQueue::Flush() {
   ABSL_RETURN_IF_ERROR(Collect(0));
-  return SendBatch();
+  return SendBatch(/*in_background=*/false);
 }
 
 absl::Status StepQueue::Collect(size_t leave) {
@@ -73,15 +73,19 @@ absl::Status StepQueue::Collect(size_t leave) {
     batch_bytes_ += step.ByteSizeLong();
     *batch_.add_steps() = std::move(step);
     if (batch_bytes_ >= kBatchBytes || batch_.steps_size() >= kBatchSteps) {
-      ABSL_RETURN_IF_ERROR(SendBatch());
+      ABSL_RETURN_IF_ERROR(SendBatch(overlap_));
     }
   }
   return absl::OkStatus();
 }
 
-absl::Status StepQueue::SendBatch() {
+absl::Status StepQueue::SendBatch(bool in_background) {
+  if (sending_.valid()) ABSL_RETURN_IF_ERROR(sending_.get());
   batch_bytes_ = 0;
-  return batch_.steps().empty() ? absl::OkStatus() : send_(std::exchange(batch_, {}));
+  if (batch_.steps().empty()) return absl::OkStatus();
+  if (!in_background) return send_(std::exchange(batch_, {}));
+  sending_ = std::async(std::launch::async, send_, std::exchange(batch_, {}));
+  return absl::OkStatus();
 }
 
 }  // namespace yoke

@@ -9,6 +9,7 @@
 #include <future>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status.h"
@@ -31,7 +32,8 @@ class StepQueue {
  public:
   using Send = std::function<absl::Status(capture::Batch)>;
 
-  explicit StepQueue(Send send) : send_(std::move(send)) {}
+  // With `overlap`, a full batch is sent on another thread while the caller fills the next.
+  StepQueue(Send send, bool overlap) : send_(std::move(send)), overlap_(overlap) {}
 
   // Compresses `runs` into the step's chunks: with `in_background`, while the caller reads on.
   // Sends once enough has gathered.
@@ -41,9 +43,11 @@ class StepQueue {
 
  private:
   absl::Status Collect(size_t leave);
-  absl::Status SendBatch();
+  absl::Status SendBatch(bool in_background);
 
   Send send_;
+  bool overlap_;
+  std::future<absl::Status> sending_;
   std::deque<std::future<capture::Append>> compressing_;
   capture::Batch batch_;
   size_t batch_bytes_ = 0;

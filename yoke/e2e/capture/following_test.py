@@ -77,7 +77,10 @@ def test_a_question_and_the_agents_process_record_give_the_state(computer):
     asking = question | {"input": {"questions": [{"question": "Which currency?"}]}}
     append(claude_file(computer), turn("one") + assistant([asking]))
     computer.run("yield", "login")
-    assert (state(computer), read(computer)["session"]["waiting_for"]) == ("WAITING", "Which currency?")
+    assert (state(computer), read(computer)["session"]["waiting_for"]) == (
+        "WAITING",
+        "Which currency?",
+    )
     append(claude_file(computer), turn("euro"))
     eventually(lambda: state(computer) == "IDLE")
     with computer.start("cat") as agent:

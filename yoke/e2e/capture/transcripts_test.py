@@ -129,7 +129,10 @@ def test_a_paginated_fork_links_its_parent_and_takes_its_title(laptop):
     sync(laptop)
     assert read(laptop, TWO)["session"]["origin_id"] == ONE
     assert prompts(laptop, TWO) == [(1, "go on")]
-    append(laptop.home / ".codex/session_index.jsonl", b'{"id":"%s","thread_name":"Named"}' % TWO.encode())
+    append(
+        laptop.home / ".codex/session_index.jsonl",
+        b'{"id":"%s","thread_name":"Named"}' % TWO.encode(),
+    )
     sync(laptop)
     assert read(laptop, TWO)["session"]["title"] == "Named"
 
@@ -137,7 +140,10 @@ def test_a_paginated_fork_links_its_parent_and_takes_its_title(laptop):
 @pytest.mark.parametrize("copied_at", [LONG_AGO, LATER])
 @pytest.mark.parametrize(
     "link",
-    [{"forked_from_id": ONE}, {"source": {"subagent": {"thread_spawn": {"parent_thread_id": ONE}}}}],
+    [
+        {"forked_from_id": ONE},
+        {"source": {"subagent": {"thread_spawn": {"parent_thread_id": ONE}}}},
+    ],
 )
 def test_a_child_that_replays_its_parent_owns_one_turn(laptop, link, copied_at):
     def work(prompt, at, total):
@@ -159,7 +165,10 @@ def test_a_child_that_replays_its_parent_owns_one_turn(laptop, link, copied_at):
 
 @pytest.mark.parametrize("more", [{}, {"requestId": "req_1"}])
 def test_one_response_on_several_lines_counts_once(laptop, more):
-    for piece in (user("go") + assistant("a", name="m", output=2, **more), assistant("b", name="m", output=300, **more)):
+    for piece in (
+        user("go") + assistant("a", name="m", output=2, **more),
+        assistant("b", name="m", output=300, **more),
+    ):
         append(claude_file(laptop), piece)
         append(claude_file(laptop, TWO), piece)
         sync(laptop)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <limits>
 #include <string>
 #include <tuple>
@@ -42,7 +43,8 @@ struct Ledger {
                              response.cache_write_tokens(), response.cache_read_tokens()},
                             model,
                             response.inherited()};
-      Counted& kept = responses.try_emplace(response.id(), seen).first->second;
+      const auto [index, added] = indexes.try_emplace(response.id(), responses.size());
+      Counted& kept = added ? responses.emplace_back(seen) : responses[index->second];
       for (int i = 0; i < 4; ++i) {
         kept.tokens[i] =
             std::clamp<int64_t>(std::max(kept.tokens[i], seen.tokens[i]), 0, kMaxTokens);
@@ -61,7 +63,8 @@ struct Ledger {
     return entry->second;
   }
 
-  absl::flat_hash_map<int64_t, Counted> responses;
+  std::deque<Counted> responses;  // Apart from the map, whose growth would copy them.
+  absl::flat_hash_map<int64_t, size_t> indexes;
   absl::flat_hash_map<std::string, int> model_indexes;
   std::vector<std::string> models;
 };
@@ -138,7 +141,7 @@ absl::StatusOr<api::TokenUsage> SumUsage(Call& call, const api::TokenUsageReques
   absl::flat_hash_map<int64_t, api::TokenUsageRow*> row_of_group;
   absl::flat_hash_map<std::string, api::TokenUsageRow*> row_of_key;
   api::TokenCounts& totals = *usage.mutable_totals();
-  for (const auto& [id, response] : ledger.responses) {
+  for (const Counted& response : ledger.responses) {
     if (response.time_ms < since_ms || response.time_ms >= until_ms) continue;
     const int64_t group = by_day     ? response.time_ms / kQuarterHourMs
                           : by_model ? response.model
