@@ -84,7 +84,7 @@ class Evaluation {
                           LockedMemory::Open(HooksFolder(), event_.session_id));
     hooks::Memory& memory = locked.memory();
     if (IsEcho(XXH3_64bits(call_.payload.data(), call_.payload.size()), LevelNamed(call_.level),
-               memory)) {
+               absl::Now(), memory)) {
       ABSL_RETURN_IF_ERROR(locked.Save());
       return "";
     }

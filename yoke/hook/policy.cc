@@ -18,6 +18,8 @@ namespace {
 using hooks::Report;
 
 constexpr int kRememberedSightings = 32;
+// A later run of the session may have other levels, and begin with the very same payload.
+constexpr absl::Duration kEchoWindow = absl::Seconds(12);
 constexpr size_t kMaxListedItems = 5;
 // A session whose tools are not reported still shows this often that it is alive.
 constexpr absl::Duration kPresenceInterval = absl::Minutes(1);
@@ -170,12 +172,15 @@ void AddParagraph(std::string& text, std::string_view paragraph) {
   absl::StrAppend(&text, text.empty() || paragraph.empty() ? "" : "\n\n", paragraph);
 }
 
-bool IsEcho(uint64_t payload_digest, HookLevel level, hooks::Memory& memory) {
+bool IsEcho(uint64_t payload_digest, HookLevel level, absl::Time now, hooks::Memory& memory) {
   const uint32_t bit = 1U << static_cast<int>(level);
   auto& sightings = *memory.mutable_sightings();
   // The nth time that one level brings a payload matches the nth time that another does.
   for (hooks::Memory::Sighting& sighting : sightings) {
-    if (sighting.digest() != payload_digest || (sighting.levels() & bit) != 0) continue;
+    if (sighting.digest() != payload_digest || (sighting.levels() & bit) != 0 ||
+        now > absl::FromUnixSeconds(sighting.at_seconds()) + kEchoWindow) {
+      continue;
+    }
     sighting.set_levels(sighting.levels() | bit);
     return true;
   }
@@ -183,6 +188,7 @@ bool IsEcho(uint64_t payload_digest, HookLevel level, hooks::Memory& memory) {
   hooks::Memory::Sighting& sighting = *sightings.Add();
   sighting.set_digest(payload_digest);
   sighting.set_levels(bit);
+  sighting.set_at_seconds(absl::ToUnixSeconds(now));
   return false;
 }
 
@@ -196,6 +202,10 @@ HookDecision DecideHook(const HookEvent& event, const HookContext& context,
     report.set_kind(Report::NONE);
     memory.set_oriented(false);
   }
+  // A subagent works on while its parent waits for the user.
+  if (!event.from_subagent)
+    memory.set_at_permission_prompt(event.kind == HookKind::kPermissionAsked);
+  if (event.from_subagent && memory.at_permission_prompt()) report.set_kind(Report::NONE);
   if (IsToolUse(report.kind()) || event.kind == HookKind::kPrompt) {
     memory.set_held_since_tool(false);
   }

@@ -51,7 +51,7 @@ struct HookDecision {
 void AddParagraph(std::string& text, std::string_view paragraph);
 
 // Whether the entry at another level has already brought this payload. Notes the sighting.
-bool IsEcho(uint64_t payload_digest, HookLevel level, hooks::Memory& memory);
+bool IsEcho(uint64_t payload_digest, HookLevel level, absl::Time now, hooks::Memory& memory);
 
 // Decides, and updates `memory`.
 HookDecision DecideHook(const HookEvent& event, const HookContext& context,

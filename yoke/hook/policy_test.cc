@@ -102,13 +102,22 @@ TEST_F(HookPolicyTest, DisclosesOnlyWhatIsAllowed) {
 }
 
 TEST_F(HookPolicyTest, TellsAnEchoFromARepeat) {
-  EXPECT_FALSE(IsEcho(1, HookLevel::kUser, memory_));
-  EXPECT_FALSE(IsEcho(1, HookLevel::kUser, memory_));
-  EXPECT_TRUE(IsEcho(1, HookLevel::kProject, memory_));
-  EXPECT_TRUE(IsEcho(1, HookLevel::kProject, memory_));
-  EXPECT_TRUE(IsEcho(1, HookLevel::kWorker, memory_));
-  EXPECT_FALSE(IsEcho(1, HookLevel::kProject, memory_));
-  EXPECT_FALSE(IsEcho(2, HookLevel::kUser, memory_));
+  EXPECT_FALSE(IsEcho(1, HookLevel::kUser, context_.now, memory_));
+  EXPECT_FALSE(IsEcho(1, HookLevel::kUser, context_.now, memory_));
+  EXPECT_TRUE(IsEcho(1, HookLevel::kProject, context_.now, memory_));
+  EXPECT_TRUE(IsEcho(1, HookLevel::kProject, context_.now, memory_));
+  EXPECT_TRUE(IsEcho(1, HookLevel::kWorker, context_.now, memory_));
+  EXPECT_FALSE(IsEcho(1, HookLevel::kProject, context_.now, memory_));
+  EXPECT_FALSE(IsEcho(2, HookLevel::kUser, context_.now, memory_));
+  EXPECT_FALSE(IsEcho(2, HookLevel::kProject, context_.now + absl::Minutes(1), memory_));
+}
+
+TEST_F(HookPolicyTest, ASubagentDoesNotEndItsParentsWait) {
+  Fire(HookKind::kPermissionAsked, HookCarries::kNothing);
+  event_.from_subagent = true;
+  EXPECT_FALSE(Fire(HookKind::kToolStarted).report);
+  event_.from_subagent = false;
+  EXPECT_TRUE(Fire(HookKind::kToolFinished).report);
 }
 
 }  // namespace
