@@ -67,7 +67,7 @@ std::string WithManagedBlock(std::string_view text, const std::optional<ManagedB
 std::string WithoutManagedBlock(std::string_view text, const ManagedBlock& block) {
   std::string_view before = text.substr(0, block.begin);
   const std::string_view after = text.substr(block.end);
-  const std::string_view line_end = LineEnd(text);
+  const std::string_view line_end = LineEnd(text.substr(block.begin, block.end - block.begin));
   if (after.empty() || before.ends_with(absl::StrCat(line_end, line_end))) {
     absl::ConsumeSuffix(&before, line_end);
   }
