@@ -15,7 +15,7 @@ from yoke.e2e.rig.computer import Computer, eventually
 
 HOOK = ["yoke-hook", "PreToolUse"]
 CROWD = 30
-IMPORT_MEGABYTES = 400
+IMPORT_MEGABYTES = 100
 
 
 def words(chooser: random.Random, count: int) -> str:
