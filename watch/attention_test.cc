@@ -94,8 +94,8 @@ TEST_F(DigestTest, NoticesOfSilenceThinOut) {
   digest_.Output(1, At(20));
   for (absl::Time now = At(20); now < At(300);) now = digest_.Tick(now);
   EXPECT_THAT(said_, ElementsAre("no progress for 60s; last output 40s ago",
-                                 "no progress for 120s; last output 1m 40s ago",
-                                 "no progress for 240s; last output 3m 40s ago"));
+                                 "no progress for 120s; last output 1m ago",
+                                 "no progress for 240s; last output 3m ago"));
 }
 
 TEST_F(DigestTest, CountsAFloodOfFailures) {

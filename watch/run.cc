@@ -143,6 +143,7 @@ class Runner {
   void StopGroup(Subprocess& child, Fd& output) {
     const absl::Time until = absl::Now() + kGrace;
     const auto patient = [&] { return absl::Now() < until && signals_taken_ < 2; };
+    AdoptOrphans();  // A container may have nobody else to collect them.
     child.SignalGroup(stop_signal_);
     child.SignalGroup(SIGCONT);
     while (patient() && !Await(output, child.exit_fd(), until)) continue;

@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -63,6 +65,11 @@ ssize_t WriteSome(int fd, std::string_view bytes) {
   return count < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : count;
 }
 
-bool ProcessGroupExists(int group) { return kill(-group, 0) == 0; }
+void AdoptOrphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+bool ProcessGroupExists(int group) {
+  while (waitpid(-group, nullptr, WNOHANG) > 0) continue;
+  return kill(-group, 0) == 0;
+}
 
 }  // namespace yoke

@@ -39,6 +39,11 @@ void GrowPipe(const Fd& pipe, size_t bytes);
 // Writes the start of `bytes`, as much as goes without waiting. Returns how much, or -1 on an error.
 ssize_t WriteSome(int fd, std::string_view bytes);
 
+// From now on, descendants that lose their parent become this process's children.
+void AdoptOrphans();
+
+// Collects the group's adopted members that have exited, which would otherwise still count. Its
+// leader must have been waited for.
 bool ProcessGroupExists(int group);
 
 }  // namespace yoke

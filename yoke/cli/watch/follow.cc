@@ -17,7 +17,7 @@
 #include "yoke/api/watch/watch.pb.h"
 #include "yoke/cli/command.h"
 #include "yoke/cli/items/merges.h"
-#include "yoke/engine/launches/jobs.h"
+#include "yoke/engine/launches/lifecycle.h"
 
 namespace yoke {
 namespace {

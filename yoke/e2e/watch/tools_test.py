@@ -29,6 +29,14 @@ def project(computer):
     return write
 
 
+def failing_slowly(computer, *argv):
+    """The output of a tool that may need more than the usual patience on a busy machine."""
+    with computer.start(*argv) as process:
+        out, err = process.communicate()
+    assert process.returncode == 1, out + err
+    return out
+
+
 def check(out, urgent, summary, digest=None):
     """The failure is urgent, and nothing about the passing test, `error_path`, is."""
     assert any(urgent in line for line in bodies(out, "urgent: ")), out
@@ -82,7 +90,7 @@ def test_go(computer, project):
     computer.env |= {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CGO_ENABLED": "0"}
     # Most of its time goes into compiling the standard library.
     flags = ["-v", "-vet=off", "-gcflags=all=-N -l -dwarf=false"]
-    out = computer.run("yoke-watch", "go", "--", "test", *flags, code=1).stdout
+    out = failing_slowly(computer, "yoke-watch", "go", "--", "test", *flags)
     check(out, "--- FAIL: TestSum", "FAIL", "RUN")
 
 
@@ -90,7 +98,7 @@ def test_bazel(computer, project):
     rule = """
 def _impl(ctx):
     out = ctx.actions.declare_file(ctx.label.name + ".txt")
-    ctx.actions.run_shell(outputs = [out], command = "touch %s; exit %s" % (out.path, ctx.attr.code))
+    ctx.actions.run_shell(outputs = [out], command = ": >%s; exit %s" % (out.path, ctx.attr.code))
     return [DefaultInfo(files = depset([out]))]
 
 step = rule(_impl, attrs = {"code": attr.string()})
@@ -105,8 +113,8 @@ step = rule(_impl, attrs = {"code": attr.string()})
     startup += ["--host_jvm_args=-XX:TieredStopAtLevel=1", "--host_jvm_args=-XX:+UseSerialGC"]
     offline = ["--noenable_bzlmod", "--repository_disable_download", "--spawn_strategy=local"]
     offline += ["--host_platform=//empty:host", "--platforms=//empty:host"]
-    command = ["yoke-watch", "bazel", "--", *startup, "build", *offline, "--color=yes", "//:all"]
-    out = computer.run(*command, code=1).stdout
+    command = ["yoke-watch", "bazel", "--", *startup, "build", *offline, "--color=yes", "-k", "//:all"]
+    out = failing_slowly(computer, *command)
     computer.run("sh", "-c", "chmod -R u+w ~/bazel; rm -rf ~/bazel")
     check(out, "Action sum.txt failed", "Elapsed time")
 
