@@ -27,13 +27,15 @@ absl::StatusOr<Fd> Claim(const std::string& path, const CapturePaths& paths) {
   ABSL_RETURN_IF_ERROR(MakeDirectories(std::string(Dirname(path))));
   ABSL_ASSIGN_OR_RETURN(Fd file, OpenFile(path, O_WRONLY | O_CREAT));
   if (!IsRegular(path) || ClaimFile(file)) return file;
-  return Refusal("capture_in_use", absl::StrCat("A command is still running into ", path, "."),
-                 "Do not start it again. Follow it with: yoke watch tail " + ShellQuote(paths.progress));
+  return Refusal(
+      "capture_in_use", absl::StrCat("A command is still running into ", path, "."),
+      "Do not start it again. Follow it with: yoke watch tail " + ShellQuote(paths.progress));
 }
 
 absl::Status Empty(const Fd& file, const std::string& path) {
   // Truncating even an empty file makes ext4 write all of it out when it is closed.
-  if (Stat(path).value_or(FileInfo()).size == 0 || ftruncate(file.get(), 0) == 0) return absl::OkStatus();
+  if (Stat(path).value_or(FileInfo()).size == 0 || ftruncate(file.get(), 0) == 0)
+    return absl::OkStatus();
   return SystemError(errno, "empty", path);
 }
 
@@ -41,7 +43,8 @@ absl::Status Empty(const Fd& file, const std::string& path) {
 bool Drain(int fd, std::string& waiting) {
   size_t done = 0;
   ssize_t count = 0;
-  while (done < waiting.size() && (count = WriteSome(fd, std::string_view(waiting).substr(done))) > 0) {
+  while (done < waiting.size() &&
+         (count = WriteSome(fd, std::string_view(waiting).substr(done))) > 0) {
     done += count;
   }
   waiting.erase(0, done);
@@ -72,7 +75,8 @@ void Capture::WriteRaw(std::string_view bytes) {
   const absl::Status status = WriteAll(raw_.get(), paths_.raw, bytes);
   raw_failed_ = !status.ok();
   if (raw_failed_) {
-    Say("warning: the raw capture is incomplete, but the command goes on. " + Excerpt(status.message()));
+    Say("warning: the raw capture is incomplete, but the command goes on. " +
+        Excerpt(status.message()));
   }
 }
 
@@ -83,8 +87,9 @@ void Capture::Say(std::string_view body) {
     if (waiting->size() > kMaxWaitingBytes) {
       // The first line may be half written, and the newest matter most.
       const size_t from = waiting->find('\n') + 1;
-      waiting->replace(from, waiting->find('\n', kMaxWaitingBytes / 2) + 1 - from,
-                       ProgressLine(wrapper_, "warning: lines that could not be written were dropped"));
+      waiting->replace(
+          from, waiting->find('\n', kMaxWaitingBytes / 2) + 1 - from,
+          ProgressLine(wrapper_, "warning: lines that could not be written were dropped"));
     }
     *waiting += line;
   }

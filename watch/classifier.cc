@@ -41,9 +41,10 @@ absl::StatusOr<Classifier> Classifier::Create(const Patterns& patterns, bool all
   auto matchers = std::make_unique<Matchers>();
   std::vector<std::string> literals;
   bool valid = true;
-  for (const auto& [kind, list] :
-       {std::pair{LineKind::kOther, &patterns.ignore}, {LineKind::kSummary, &patterns.summary},
-        {LineKind::kUrgent, &patterns.urgent}, {LineKind::kProgress, &patterns.progress}}) {
+  for (const auto& [kind, list] : {std::pair{LineKind::kOther, &patterns.ignore},
+                                   {LineKind::kSummary, &patterns.summary},
+                                   {LineKind::kUrgent, &patterns.urgent},
+                                   {LineKind::kProgress, &patterns.progress}}) {
     for (const std::string& pattern : *list) {
       valid = valid && matchers->set.Add(pattern, nullptr) >= 0;
       matchers->kinds.push_back(kind);
@@ -56,7 +57,8 @@ absl::StatusOr<Classifier> Classifier::Create(const Patterns& patterns, bool all
     return Refusal("wrapper_invalid", "The wrapper's patterns are too large to compile together.",
                    "Use fewer patterns, or smaller repeat counts.");
   }
-  if (!all_progress && std::ranges::count(literals, "") == 0) matchers->finder.emplace(std::move(literals));
+  if (!all_progress && std::ranges::count(literals, "") == 0)
+    matchers->finder.emplace(std::move(literals));
   return Classifier(std::move(matchers), all_progress);
 }
 
@@ -107,7 +109,8 @@ void Classifier::Scan(std::string_view lines, Sink sink) {
     end = lines.find('\n', start);
     const std::string_view line = lines.substr(start, end - start);
     const LineKind kind = Classify(line);
-    if (kind != LineKind::kOther && (all_progress_ || kind != LineKind::kProgress)) sink(kind, line);
+    if (kind != LineKind::kOther && (all_progress_ || kind != LineKind::kProgress))
+      sink(kind, line);
   }
   if (!all_progress_) ReportLastProgress(lines, sink);
 

@@ -56,7 +56,9 @@ absl::StatusOr<int> PrintHelp(const Wrappers& wrappers, const Host& host) {
   text.Line("Run a long command, keep all its output, and show only what needs attention.").Line();
   text.Line(absl::StrCat("Usage: ", NameOf(host), " WRAPPER [OPTIONS] -- ARGS"));
   text.Line(absl::StrCat("       ", NameOf(host), " tail PROGRESS-FILE")).Line();
-  text.Line("Wrappers (a project adds its own as .yoke/watch/NAME.json):").Table({}, rows, "  ").Line();
+  text.Line("Wrappers (a project adds its own as .yoke/watch/NAME.json):")
+      .Table({}, rows, "  ")
+      .Line();
   text.Line(absl::StrCat("For the options, see: ", NameOf(host), " run --help"));
   return Print(text.text());
 }
@@ -70,7 +72,8 @@ absl::StatusOr<absl::Duration> DurationFlag(const ParsedFlags& flags, std::strin
   const absl::Duration duration = absl::SimpleAtod(text, &seconds)
                                       ? absl::Seconds(seconds >= 0 && seconds < 1e9 ? seconds : -1)
                                       : ParseDuration(text).value_or(-absl::Seconds(1));
-  if (duration >= absl::Milliseconds(1) || (may_be_zero && duration == absl::ZeroDuration())) return duration;
+  if (duration >= absl::Milliseconds(1) || (may_be_zero && duration == absl::ZeroDuration()))
+    return duration;
   return UsageError(absl::StrCat("--", name, " cannot be \"", text, "\"."),
                     "Give a positive number of seconds, or a time such as 90s or 10m.");
 }
@@ -79,13 +82,17 @@ absl::StatusOr<int> RunTail(std::span<const std::string> args, const Host& host)
   const CommandSpec spec = {
       .name = NameOf(host) + " tail",
       .summary = "Print a run's progress, from where the last tail of it stopped",
-      .flags = {{.name = "file", .help = "The progress capture", .positional = true, .required = true},
-                {"wait-seconds", "How long to wait for the run to start (default: 30)", "N"}},
-      .footer = "Exits 0 at the run's exit line, whatever that says, and 3 if its writer is dead or absent."};
+      .flags =
+          {{.name = "file", .help = "The progress capture", .positional = true, .required = true},
+           {"wait-seconds", "How long to wait for the run to start (default: 30)", "N"}},
+      .footer =
+          "Exits 0 at the run's exit line, whatever that says, and 3 if its writer is dead or "
+          "absent."};
   ABSL_ASSIGN_OR_RETURN(const ParsedFlags flags, ParseFlags(spec, args));
   if (!flags.help.empty()) return Print(flags.help);
-  ABSL_ASSIGN_OR_RETURN(const absl::Duration patience,
-                        DurationFlag(flags, "wait-seconds", absl::Seconds(30), /*may_be_zero=*/true));
+  ABSL_ASSIGN_OR_RETURN(
+      const absl::Duration patience,
+      DurationFlag(flags, "wait-seconds", absl::Seconds(30), /*may_be_zero=*/true));
   return Tail(CanonicalPath(flags.Get("file")), patience);
 }
 
@@ -104,7 +111,8 @@ CommandSpec SpecOf(const Wrapper& wrapper, const Host& host) {
                              wrapper.command.empty() ? "" : " ", "ARGS")};
   if (wrapper.name == kPolling) {
     spec.flags.push_back({"cadence", "Time between attempts (default: 60s)", "TIME"});
-    spec.flags.push_back({"deadline", "Give up after this, with exit code 124 (default: 30m)", "TIME"});
+    spec.flags.push_back(
+        {"deadline", "Give up after this, with exit code 124 (default: 30m)", "TIME"});
   } else {
     spec.flags.push_back({"timeout", "Stop it after this long, with exit code 124", "TIME"});
     spec.flags.push_back({"stall-seconds", "Stop it after this long without output: 125", "N"});
@@ -143,8 +151,8 @@ std::vector<std::string> CommandOf(const Wrapper& wrapper, const std::vector<std
 }
 
 absl::Status ReadTimes(const ParsedFlags& flags, RunPlan& plan) {
-  ABSL_ASSIGN_OR_RETURN(plan.flush_period,
-                        DurationFlag(flags, "flush-seconds", plan.flush_period, /*may_be_zero=*/true));
+  ABSL_ASSIGN_OR_RETURN(plan.flush_period, DurationFlag(flags, "flush-seconds", plan.flush_period,
+                                                        /*may_be_zero=*/true));
   ABSL_ASSIGN_OR_RETURN(plan.timeout, DurationFlag(flags, "timeout", plan.timeout));
   ABSL_ASSIGN_OR_RETURN(plan.stall_limit, DurationFlag(flags, "stall-seconds", plan.stall_limit));
   if (plan.wrapper.name == kPolling) {
@@ -157,8 +165,10 @@ absl::Status ReadTimes(const ParsedFlags& flags, RunPlan& plan) {
 absl::StatusOr<int> PrintPair(const ParsedFlags& flags, const RunPlan& plan,
                               std::vector<std::string> args, const Host& host) {
   Invocation invocation = {host.program, plan.wrapper.name, {}, plan.paths, std::move(args)};
-  for (const std::string name : {"flush-seconds", "timeout", "stall-seconds", "cadence", "deadline"}) {
-    if (flags.Has(name)) invocation.options.insert(invocation.options.end(), {"--" + name, OneLine(flags.Get(name))});
+  for (const std::string name :
+       {"flush-seconds", "timeout", "stall-seconds", "cadence", "deadline"}) {
+    if (flags.Has(name))
+      invocation.options.insert(invocation.options.end(), {"--" + name, OneLine(flags.Get(name))});
   }
   if (flags.Has("whole-command")) invocation.options.emplace_back("--whole-command");
   SessionFacts session = host.session ? host.session() : SessionFacts();
@@ -166,25 +176,28 @@ absl::StatusOr<int> PrintPair(const ParsedFlags& flags, const RunPlan& plan,
   return Print(StreamingPair(std::move(invocation), session));
 }
 
-absl::StatusOr<int> RunWrapper(Wrapper wrapper, std::span<const std::string> words, const Host& host) {
+absl::StatusOr<int> RunWrapper(Wrapper wrapper, std::span<const std::string> words,
+                               const Host& host) {
   const auto divider = std::ranges::find(words, "--");
   const CommandSpec spec = SpecOf(wrapper, host);
   const absl::StatusOr<ParsedFlags> flags = ParseFlags(spec, {words.begin(), divider});
   if (!flags.ok()) {
-    return UsageError(flags.status().message(),
-                      "The command's own arguments go after \"--\". " + RecoveryHint(flags.status()));
+    return UsageError(flags.status().message(), "The command's own arguments go after \"--\". " +
+                                                    RecoveryHint(flags.status()));
   }
   if (!flags->help.empty()) return Print(flags->help);
   std::vector<std::string> args(divider == words.end() ? divider : divider + 1, words.end());
   for (std::string& arg : args) {
     if (flags->Has("escaped") && !absl::CUnescape(std::string(arg), &arg)) {
-      return UsageError("An argument holds a faulty escape.", "Correct it, or leave out --escaped.");
+      return UsageError("An argument holds a faulty escape.",
+                        "Correct it, or leave out --escaped.");
     }
   }
   RunPlan plan = {.wrapper = std::move(wrapper), .heartbeat = host.heartbeat};
   plan.argv = flags->Has("whole-command") ? args : CommandOf(plan.wrapper, args);
   if (plan.argv.empty()) {
-    return UsageError("There is no command to run.", absl::StrCat("Run: ", spec.name, " -- PROGRAM ARGS"));
+    return UsageError("There is no command to run.",
+                      absl::StrCat("Run: ", spec.name, " -- PROGRAM ARGS"));
   }
   ABSL_ASSIGN_OR_RETURN(plan.paths, PathsOf(*flags, plan.wrapper.name));
   ABSL_RETURN_IF_ERROR(ReadTimes(*flags, plan));

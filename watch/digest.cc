@@ -56,8 +56,8 @@ void Digest::Line(LineKind kind, std::string_view line, absl::Time now) {
 void Digest::Flush(absl::Time now) {
   period_start_ = now;
   if (!progress_.empty()) {
-    say_(absl::StrCat("digest: ", Excerpt(std::exchange(progress_, "")), " · ", FormatSpan(now - start_),
-                      " · ", FormatBytes(bytes_)));
+    say_(absl::StrCat("digest: ", Excerpt(std::exchange(progress_, "")), " · ",
+                      FormatSpan(now - start_), " · ", FormatBytes(bytes_)));
   }
   for (Channel* channel : {&urgent_, &summary_}) {
     const int64_t withheld = std::exchange(channel->in_period, 0) - kMaxLinesAtOnce;
@@ -76,8 +76,9 @@ absl::Time Digest::Tick(absl::Time now) {
   }
   if (silence_is_normal_) return next;
   if (const absl::Duration silence = now - last_progress_; silence >= next_silence_) {
-    say_(absl::StrCat("no progress for ", absl::ToInt64Seconds(silence), "s; ",
-                      bytes_ == 0 ? "no output yet" : "last output " + FormatRelative(last_output_, now)));
+    say_(absl::StrCat(
+        "no progress for ", absl::ToInt64Seconds(silence), "s; ",
+        bytes_ == 0 ? "no output yet" : "last output " + FormatRelative(last_output_, now)));
     // Each notice wakes the agent, so they thin out.
     next_silence_ = silence + std::min(silence, absl::Minutes(15));
   }

@@ -76,7 +76,12 @@ std::string RequiredLiteral(std::string_view pattern) {
 
 LiteralFinder::LiteralFinder(std::vector<std::string> literals) : literals_(std::move(literals)) {
   for (size_t index = 0; index < literals_.size(); ++index) {
-    const std::string& literal = literals_[index];
+    const std::string_view whole = literals_[index];
+    size_t& best = stretches_.emplace_back(0);
+    for (size_t start = 1; start + kWidth <= whole.size(); ++start) {
+      if (Rarity(whole.substr(start, kWidth)) > Rarity(whole.substr(best, kWidth))) best = start;
+    }
+    const std::string_view literal = whole.substr(best, kWidth);
     const auto bucket = static_cast<uint8_t>(1U << (index % 8));
     for (size_t offset = 0; offset < kWidth; ++offset) {
       for (unsigned half = 0; half < 16; ++half) {
@@ -89,10 +94,12 @@ LiteralFinder::LiteralFinder(std::vector<std::string> literals) : literals_(std:
   }
 }
 
-bool LiteralFinder::StartsAt(std::string_view text, size_t position, unsigned buckets) const {
+bool LiteralFinder::MatchesAt(std::string_view text, size_t position, unsigned buckets) const {
   for (; buckets != 0; buckets &= buckets - 1) {
     for (size_t index = std::countr_zero(buckets); index < literals_.size(); index += 8) {
-      if (text.substr(position).starts_with(literals_[index])) return true;
+      const size_t lead = stretches_[index];
+      if (position >= lead && text.substr(position - lead).starts_with(literals_[index]))
+        return true;
     }
   }
   return false;
@@ -120,7 +127,7 @@ bool LiteralFinder::StartsAt(std::string_view text, size_t position, unsigned bu
     const int none = _mm256_movemask_epi8(_mm256_cmpeq_epi8(allowed, _mm256_setzero_si256()));
     for (auto lanes = ~static_cast<uint32_t>(none); lanes != 0; lanes &= lanes - 1) {
       const size_t lane = std::countr_zero(lanes);
-      if (StartsAt(text, from + lane, buckets[lane])) return from + lane;
+      if (MatchesAt(text, from + lane, buckets[lane])) return from + lane;
     }
   }
   return from;
@@ -138,7 +145,7 @@ size_t LiteralFinder::Find(std::string_view text, size_t from) const {
       const auto byte = static_cast<uint8_t>(text[from + i]);
       buckets &= low_[i][byte % 16] & high_[i][byte / 16];
     }
-    if (StartsAt(text, from, buckets)) return from;
+    if (MatchesAt(text, from, buckets)) return from;
   }
   return std::string_view::npos;
 }

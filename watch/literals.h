@@ -12,29 +12,30 @@
 
 namespace yoke::watch {
 
-// Text that every line matched by the valid RE2 `pattern` holds, starting with "\n" if it must stand
-// at the start of the line. Empty if none is evident.
+// Text that every line matched by the valid RE2 `pattern` holds, starting with "\n" if it must
+// stand at the start of the line. Empty if none is evident.
 std::string RequiredLiteral(std::string_view pattern);
 
-// Searches for many literals at once. Each falls into one of eight buckets; for each of a literal's
-// first bytes, two tables say which buckets allow that byte's high and low half. A vector shuffle
-// looks up 32 positions at a time.
+// Searches for many literals at once. Each falls into one of eight buckets; for each byte of its
+// rarest stretch, two tables say which buckets allow that byte's high and low half. A vector
+// shuffle looks up 32 positions at a time.
 class LiteralFinder {
  public:
   explicit LiteralFinder(std::vector<std::string> literals);
 
-  // The first position at or after `from` where one starts, or npos.
+  // The first position at or after `from` where a literal has that stretch, or npos.
   size_t Find(std::string_view text, size_t from) const;
 
  private:
   static constexpr size_t kWidth = 4;
   using Table = std::array<uint8_t, 16>;
 
-  bool StartsAt(std::string_view text, size_t position, unsigned buckets) const;
+  bool MatchesAt(std::string_view text, size_t position, unsigned buckets) const;
   // Stops at a match or near the end, and returns where.
   size_t SkipAhead(std::string_view text, size_t from) const;
 
   std::vector<std::string> literals_;
+  std::vector<size_t> stretches_;  // Where each one's starts.
   std::array<Table, kWidth> low_{}, high_{};
 };
 

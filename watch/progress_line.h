@@ -33,13 +33,16 @@ inline std::string_view BodyOf(std::string_view line) {
 
 // Any bytes as one short printable line.
 inline std::string Excerpt(std::string_view bytes, size_t max_characters = 400) {
-  std::string text = Printable(Utf8Prefix(absl::StripAsciiWhitespace(bytes), 4 * max_characters + 4));
+  std::string text =
+      Printable(Utf8Prefix(absl::StripAsciiWhitespace(bytes), 4 * max_characters + 4));
   std::ranges::replace(text, '\n', ' ');
   return Ellipsize(text, max_characters);
 }
 
 // The longest silence that an announced cadence allows.
-inline absl::Duration StuckAfter(absl::Duration cadence) { return cadence * 1.5 + absl::Seconds(1); }
+inline absl::Duration StuckAfter(absl::Duration cadence) {
+  return cadence * 1.5 + absl::Seconds(1);
+}
 
 }  // namespace yoke::watch
 

@@ -36,7 +36,9 @@ constexpr absl::Duration kGrace = absl::Seconds(5);
 // After the exit, for what the child left behind: a filter finishes, and a daemon never does.
 constexpr absl::Duration kLinger = absl::Milliseconds(500);
 
-std::string Seconds(absl::Duration duration) { return absl::StrCat(absl::ToDoubleSeconds(duration), "s"); }
+std::string Seconds(absl::Duration duration) {
+  return absl::StrCat(absl::ToDoubleSeconds(duration), "s");
+}
 
 class Runner {
  public:
@@ -61,8 +63,12 @@ class Runner {
         capture_.Say("last: " + Excerpt(line));
       }
     }
-    capture_.Say(absl::StrCat("summary: ", code == 0 ? "succeeded" : stop_code_ ? "stopped" : "ended badly", " after ",
-                              FormatSpan(absl::Now() - start_), " · ", FormatBytes(digest_.bytes())));
+    capture_.Say(absl::StrCat("summary: ",
+                              code == 0    ? "succeeded"
+                              : stop_code_ ? "stopped"
+                                           : "ended badly",
+                              " after ", FormatSpan(absl::Now() - start_), " · ",
+                              FormatBytes(digest_.bytes())));
     capture_.Say(absl::StrCat(kSentinel, code, " raw=", paths.raw));
     capture_.CloseFiles();
     const absl::Time patience = stop_code_ ? absl::Now() + kGrace : absl::InfiniteFuture();
@@ -122,7 +128,8 @@ class Runner {
     auto& [child, output] = *started;
     while (!stop_code_ && !Await(output, child.exit_fd(), std::min(stuck_at, CheckLimits(true)))) {
       if (absl::Now() < stuck_at) continue;
-      capture_.Say(absl::StrCat(kStuck, "this attempt has outlasted the cadence; the deadline stands"));
+      capture_.Say(
+          absl::StrCat(kStuck, "this attempt has outlasted the cadence; the deadline stands"));
       stuck_at = absl::InfiniteFuture();
     }
     if (stop_code_) StopGroup(child, output);
@@ -134,7 +141,8 @@ class Runner {
            AwaitReadable({output.get()}, until)) {
       Read(output);
     }
-    classifier_.Finish([&](LineKind kind, std::string_view line) { digest_.Line(kind, line, absl::Now()); });
+    classifier_.Finish(
+        [&](LineKind kind, std::string_view line) { digest_.Line(kind, line, absl::Now()); });
     return code;
   }
 
@@ -181,15 +189,18 @@ class Runner {
     // First, so that whoever is told of a failure finds it in the raw capture.
     capture_.WriteRaw(bytes);
     digest_.Output(bytes.size(), now);
-    classifier_.Feed(bytes, [&](LineKind kind, std::string_view line) { digest_.Line(kind, line, now); });
+    classifier_.Feed(bytes,
+                     [&](LineKind kind, std::string_view line) { digest_.Line(kind, line, now); });
     capture_.Flush();
   }
 
   // Stops the run if a limit has passed, and returns when one will.
   absl::Time CheckLimits(bool running) {
     const absl::Time now = absl::Now();
-    const absl::Time stall = running ? digest_.last_output() + plan_.stall_limit : absl::InfiniteFuture();
-    if (now >= deadline()) Stop(kExitTimeout, "the time limit of " + Seconds(plan_.timeout), SIGTERM);
+    const absl::Time stall =
+        running ? digest_.last_output() + plan_.stall_limit : absl::InfiniteFuture();
+    if (now >= deadline())
+      Stop(kExitTimeout, "the time limit of " + Seconds(plan_.timeout), SIGTERM);
     if (now >= stall) Stop(kExitStalled, "no output for " + Seconds(plan_.stall_limit), SIGTERM);
     return std::min(deadline(), stall);
   }
@@ -220,8 +231,9 @@ class Runner {
 }  // namespace
 
 absl::StatusOr<int> RunWatched(const RunPlan& plan) {
-  ABSL_ASSIGN_OR_RETURN(Classifier classifier, Classifier::Create(plan.wrapper.patterns,
-                                                                  plan.flush_period == absl::ZeroDuration()));
+  ABSL_ASSIGN_OR_RETURN(
+      Classifier classifier,
+      Classifier::Create(plan.wrapper.patterns, plan.flush_period == absl::ZeroDuration()));
   ABSL_ASSIGN_OR_RETURN(Capture capture, Capture::Open(plan.wrapper.name, plan.paths));
   Runner runner(plan, std::move(capture), std::move(classifier));
   const Event finished;

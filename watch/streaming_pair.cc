@@ -14,7 +14,8 @@ namespace {
 // Empty if it can be woken.
 std::string_view WhyInTurn(const SessionFacts& session) {
   if (session.kind == SessionKind::kUnknown) return "This is not a known session";
-  if (session.kind == SessionKind::kSubagent) return "A subagent may be asking, and none can be woken";
+  if (session.kind == SessionKind::kSubagent)
+    return "A subagent may be asking, and none can be woken";
   if (session.kind == SessionKind::kWorker) return "A launched worker ends with its turn";
   return session.idle_mechanism.empty() ? "This agent cannot be woken" : "";
 }
@@ -54,9 +55,10 @@ std::string StreamingPair(Invocation invocation, const SessionFacts& session) {
           ? ""
           : absl::StrCat(" (timeout_ms=", absl::ToInt64Milliseconds(session.idle_limit), ")");
   return absl::StrCat(
-      ProgressLine(wrapper, "wait_mode=background-wake"), "# Start this once, in the background:\n", command,
-      "\n# Arm ", session.idle_mechanism, limit, " on this. If it expires, arm it again on the same line:\n",
-      program, " tail ", ShellQuote(paths.progress), "\n# After the exit line, for detail:\ntail -80 ",
+      ProgressLine(wrapper, "wait_mode=background-wake"), "# Start this once, in the background:\n",
+      command, "\n# Arm ", session.idle_mechanism, limit,
+      " on this. If it expires, arm it again on the same line:\n", program, " tail ",
+      ShellQuote(paths.progress), "\n# After the exit line, for detail:\ntail -80 ",
       ShellQuote(paths.raw), "\n");
 }
 

@@ -31,7 +31,7 @@
 namespace yoke::watch {
 namespace {
 
-constexpr size_t kWindowBytes = 16 << 10;  // No line is longer.
+constexpr size_t kWindowBytes = 16 << 10;                       // No line is longer.
 constexpr absl::Duration kLookAgain = absl::Milliseconds(250);  // A death makes no change event.
 // Writes to the raw capture beside it wake us too, so after one of those we rest.
 constexpr absl::Duration kRest = absl::Milliseconds(5);
@@ -47,7 +47,8 @@ class Follower {
   // Delivers what is new, and gives the exit code once there is no more to come.
   absl::StatusOr<std::optional<int>> Look() {
     const absl::StatusOr<Fd> file = OpenFile(path_, O_RDONLY | O_NONBLOCK);
-    if (absl::IsNotFound(file.status())) return has_writer_ ? Dead("the capture was deleted") : std::optional<int>();
+    if (absl::IsNotFound(file.status()))
+      return has_writer_ ? Dead("the capture was deleted") : std::optional<int>();
     ABSL_RETURN_IF_ERROR(file.status());
     ABSL_ASSIGN_OR_RETURN(const std::string head, ReadAt(file->get(), path_, 0, kWindowBytes));
     if (head.empty()) return std::nullopt;
@@ -87,9 +88,11 @@ class Follower {
       offset_ = 0;
     }
     if (offset_ > size) offset_ = 0;
-    ABSL_ASSIGN_OR_RETURN(const std::string ahead, ReadAt(file.get(), path_, offset_, kWindowBytes));
+    ABSL_ASSIGN_OR_RETURN(const std::string ahead,
+                          ReadAt(file.get(), path_, offset_, kWindowBytes));
     const size_t end = ahead.find('\n');
-    if (end == std::string::npos) return ahead.size() < kWindowBytes ? absl::StatusOr<bool>(false) : NotProgress();
+    if (end == std::string::npos)
+      return ahead.size() < kWindowBytes ? absl::StatusOr<bool>(false) : NotProgress();
     last_line_ = Printable(std::string_view(ahead).substr(0, end));
     reader_gone_ = !WriteAll(STDOUT_FILENO, "standard output", last_line_ + "\n").ok();
     if (reader_gone_) return false;
@@ -98,7 +101,8 @@ class Follower {
     const std::string saved = absl::StrFormat("%020d\n", offset_);
     if (saves_cursor_ && (!cursor.ok() || !WriteAll(cursor->get(), path_, saved).ok())) {
       saves_cursor_ = false;
-      Say(STDERR_FILENO, "warning: the position cannot be saved, so another tail will repeat lines");
+      Say(STDERR_FILENO,
+          "warning: the position cannot be saved, so another tail will repeat lines");
     }
     return true;
   }
@@ -118,7 +122,8 @@ class Follower {
     for (const std::string_view line : absl::StrSplit(head, '\n', absl::SkipEmpty())) {
       const std::string_view body = BodyOf(line);
       if (!body.starts_with(kCadence)) continue;
-      const std::string_view stated = body.substr(kCadence.size(), body.find(' ') - kCadence.size());
+      const std::string_view stated =
+          body.substr(kCadence.size(), body.find(' ') - kCadence.size());
       const absl::Duration cadence = ParseDuration(stated).value_or(absl::InfiniteDuration());
       const absl::Duration silence = absl::Now() - Stat(path_).value_or(FileInfo()).modified;
       stuck_reported_ = silence > StuckAfter(cadence) + absl::Seconds(1);

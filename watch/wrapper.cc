@@ -26,17 +26,19 @@ std::span<const EmbeddedFile> BuiltInWrappers();
 namespace {
 
 constexpr size_t kMaxFileBytes = 64 << 10;
-constexpr std::string_view kKeys[] = {"description", "command",  "ignore",           "summary",
-                                      "urgent",      "progress", "silence_is_normal", "redraws"};
+constexpr std::string_view kKeys[] = {"description",       "command", "ignore",
+                                      "summary",           "urgent",  "progress",
+                                      "silence_is_normal", "redraws"};
 
 // Empty unless the file is NAME.json and the name can stand in a line of the progress file.
 std::string NameOf(std::string_view file) {
   std::string name = absl::AsciiStrToLower(file);
   if (!name.ends_with(".json")) return "";
   name.resize(name.size() - 5);
-  const bool valid = !name.starts_with('-') && name != "tail" && std::ranges::all_of(name, [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_';
-  });
+  const bool valid =
+      !name.starts_with('-') && name != "tail" && std::ranges::all_of(name, [](char c) {
+        return absl::ascii_isalnum(c) || c == '-' || c == '_';
+      });
   return valid ? name : "";
 }
 
@@ -65,28 +67,33 @@ absl::StatusOr<Wrapper> ParseWrapper(std::string_view name, std::string_view jso
                                : absl::StrCat("Did you mean \"", meant, "\"?"));
   }
   Wrapper wrapper = {std::string(name), OneLine(StringMember(file, "description"))};
-  for (const auto& [key, flag] :
-       {std::pair{"silence_is_normal", &wrapper.silence_is_normal}, {"redraws", &wrapper.redraws}}) {
+  for (const auto& [key, flag] : {std::pair{"silence_is_normal", &wrapper.silence_is_normal},
+                                  {"redraws", &wrapper.redraws}}) {
     const Json& value = Member(file, key);
     if (!value.is_null() && !value.is_boolean()) {
-      return fault(absl::StrCat(".", key), "This must be true or false.", "Write it without quotes.");
+      return fault(absl::StrCat(".", key), "This must be true or false.",
+                   "Write it without quotes.");
     }
     *flag = value == true;
   }
   Patterns& patterns = wrapper.patterns;
-  for (const auto& [key, list] :
-       {std::pair{"command", &wrapper.command}, {"ignore", &patterns.ignore}, {"summary", &patterns.summary},
-        {"urgent", &patterns.urgent}, {"progress", &patterns.progress}}) {
+  for (const auto& [key, list] : {std::pair{"command", &wrapper.command},
+                                  {"ignore", &patterns.ignore},
+                                  {"summary", &patterns.summary},
+                                  {"urgent", &patterns.urgent},
+                                  {"progress", &patterns.progress}}) {
     const Json& words = Member(file, key);
     if (!words.is_null() && !(words.is_array() && std::ranges::all_of(words, &Json::is_string))) {
-      return fault(absl::StrCat(".", key), "This must be a list of strings.", R"(Write ["...", "..."].)");
+      return fault(absl::StrCat(".", key), "This must be a list of strings.",
+                   R"(Write ["...", "..."].)");
     }
     for (const Json& word : words) {
       const std::string path = absl::StrCat(".", key, "[", list->size(), "]");
       list->push_back(word.get<std::string>());
       if (list == &wrapper.command) continue;
       if (const RE2 pattern(list->back(), RE2::Quiet); !pattern.ok()) {
-        return fault(path, pattern.error(), "Correct it. RE2 has no look-around or back-references.");
+        return fault(path, pattern.error(),
+                     "Correct it. RE2 has no look-around or back-references.");
       }
     }
   }

@@ -36,7 +36,8 @@ bool IsFileClaimed(const Fd& file);
 void ReserveSpace(const Fd& file, size_t bytes);  // From its start; its size stays.
 void GrowPipe(const Fd& pipe, size_t bytes);
 
-// Writes the start of `bytes`, as much as goes without waiting. Returns how much, or -1 on an error.
+// Writes the start of `bytes`, as much as goes without waiting. Returns how much, or -1 on an
+// error.
 ssize_t WriteSome(int fd, std::string_view bytes);
 
 // From now on, descendants that lose their parent become this process's children.

@@ -11,7 +11,10 @@ from yoke.e2e.rig.computer import Computer, Word
 
 WORDS = "order refund cart error failed parser retry token cache user invoice index"
 LINES = {  # A passing and a failing line of each tool, in its verbose form.
-    "pytest": ("tests/{0}/test_{1}.py::test_{2}_{3}[{4}] PASSED{5:>20}", "FAILED tests/{0}.py::test_{1} - {2}"),
+    "pytest": (
+        "tests/{0}/test_{1}.py::test_{2}_{3}[{4}] PASSED{5:>20}",
+        "FAILED tests/{0}.py::test_{1} - {2}",
+    ),
     "cargo": ("test {0}::{1}::tests::{2}_{3}_{4} ... ok", "test {0}::{1}_{2} ... FAILED"),
     "run": ("2027-01-02 10:00:00 INFO {0}.{1}: {2} {3} took {4} ms {5}", "ERROR {0}: {1} {2}"),
 }
@@ -40,7 +43,16 @@ def throughput(computer: Computer, wrapper: str) -> None:
     patterns = [p.replace(r"\d", "[0-9]") for p in spec.get("summary", []) + spec["urgent"]]
     # In the C locale, where it is fastest; into a file, since it stops early on /dev/null.
     grep = f"LC_ALL=C grep -aE {shlex.quote('|'.join(patterns))} >shown"
-    ours: list[Word] = ["yoke-watch", wrapper, "--raw-capture", raw, "--whole-command", "--", "cat", output]
+    ours: list[Word] = [
+        "yoke-watch",
+        wrapper,
+        "--raw-capture",
+        raw,
+        "--whole-command",
+        "--",
+        "cat",
+        output,
+    ]
     watch, pipeline = measure.compare(
         computer,
         ours,
@@ -48,7 +60,9 @@ def throughput(computer: Computer, wrapper: str) -> None:
         runs=3,
         before=lambda: raw.unlink(missing_ok=True),
     )
-    measure.report_ratio(f"watch {wrapper}, 1 GB", watch.median, "tee and grep", pipeline.median, 0.5)
+    measure.report_ratio(
+        f"watch {wrapper}, 1 GB", watch.median, "tee and grep", pipeline.median, 0.5
+    )
     raw.unlink()
     peak = measure.peak_megabytes(computer, ours)
     measure.report(f"watch {wrapper}, 1 GB, memory", f"{peak:.1f} MB", "under 30 MB", peak < 30)
@@ -56,8 +70,18 @@ def throughput(computer: Computer, wrapper: str) -> None:
 
 def latency(computer: Computer) -> None:
     progress, timing = computer.home / "progress", measure.Timing()
-    command: list[Word] = ["yoke-watch", "run", "--progress-capture", progress, "--flush-seconds", 0]
-    with computer.start(*command, "--", "cat") as run, computer.start("yoke-watch", "tail", progress) as tail:
+    command: list[Word] = [
+        "yoke-watch",
+        "run",
+        "--progress-capture",
+        progress,
+        "--flush-seconds",
+        0,
+    ]
+    with (
+        computer.start(*command, "--", "cat") as run,
+        computer.start("yoke-watch", "tail", progress) as tail,
+    ):
         assert run.stdin
         assert tail.stdout
         tail.stdout.readline()

@@ -31,11 +31,13 @@ bool HasUnfinishedSubagent(const std::string& projects, std::string_view session
   return false;
 }
 
-CallerTraits Probe(const Manifest& agent, const Environment& environment, std::string_view session_id) {
+CallerTraits Probe(const Manifest& agent, const Environment& environment,
+                   std::string_view session_id) {
   int64_t limit_ms = 0;
   if (!absl::SimpleAtoi(GetEnv(environment, "BASH_MAX_TIMEOUT_MS"), &limit_ms)) limit_ms = 0;
   return {.headless = GetEnv(environment, "CLAUDE_CODE_ENTRYPOINT").starts_with("sdk"),
-          .may_be_subagent = HasUnfinishedSubagent(JoinPath(agent.Home(environment), "projects"), session_id),
+          .may_be_subagent =
+              HasUnfinishedSubagent(JoinPath(agent.Home(environment), "projects"), session_id),
           .command_limit = absl::Milliseconds(limit_ms)};
 }
 

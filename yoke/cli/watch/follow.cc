@@ -31,8 +31,8 @@ struct Notice {
 };
 
 Notice MakeNotice(std::string key, std::string_view text, std::string_view command) {
-  return {std::move(key),
-          absl::StrCat(Ellipsize(OneLine(text), 280), command.empty() ? "" : " · ", OneLine(command))};
+  return {std::move(key), absl::StrCat(Ellipsize(OneLine(text), 280), command.empty() ? "" : " · ",
+                                       OneLine(command))};
 }
 
 absl::Status AddAlarms(Context& context, const std::string& project, std::vector<Notice>& notices) {
@@ -40,9 +40,11 @@ absl::Status AddAlarms(Context& context, const std::string& project, std::vector
   api::SteeringReportRequest request;
   request.set_project(project);
   request.set_without_machines(true);
-  ABSL_ASSIGN_OR_RETURN(const auto report, context.Call<api::SteeringReport>("steering.report.get", request));
+  ABSL_ASSIGN_OR_RETURN(const auto report,
+                        context.Call<api::SteeringReport>("steering.report.get", request));
   for (const api::Alarm& alarm : report.alarms()) {
-    notices.push_back(MakeNotice(alarm.key(), absl::StrCat("alarm ", alarm.kind(), ": ", alarm.text()), alarm.command()));
+    notices.push_back(MakeNotice(
+        alarm.key(), absl::StrCat("alarm ", alarm.kind(), ": ", alarm.text()), alarm.command()));
   }
   return absl::OkStatus();
 }
@@ -52,16 +54,19 @@ absl::Status AddMail(Context& context, std::vector<Notice>& notices) {
   request.set_limit(kRows);
   ABSL_ASSIGN_OR_RETURN(const auto page, context.Call<api::MailPage>("messages.list", request));
   for (auto mail = page.messages().rbegin(); mail != page.messages().rend(); ++mail) {
-    const bool mine = context.session_id().empty() ? mail->address() == "steering"
-                                                   : mail->recipient_session_id() == context.session_id();
+    const bool mine = context.session_id().empty()
+                          ? mail->address() == "steering"
+                          : mail->recipient_session_id() == context.session_id();
     if (!mine) continue;
-    notices.push_back(MakeNotice(mail->id(), absl::StrCat("mail from ", mail->sender(), ": ", mail->body()),
+    notices.push_back(MakeNotice(mail->id(),
+                                 absl::StrCat("mail from ", mail->sender(), ": ", mail->body()),
                                  "yoke messages get " + mail->id()));
   }
   return absl::OkStatus();
 }
 
-absl::Status AddEndedLaunches(Context& context, const std::string& project, std::vector<Notice>& notices) {
+absl::Status AddEndedLaunches(Context& context, const std::string& project,
+                              std::vector<Notice>& notices) {
   api::ListLaunchesRequest request;
   request.set_project(project);
   request.set_limit(kRows);
@@ -69,10 +74,11 @@ absl::Status AddEndedLaunches(Context& context, const std::string& project, std:
   for (const api::Launch& launch : list.launches()) {
     if (!HasEnded(launch.state())) continue;
     const std::string& code = launch.failure().code();
-    notices.push_back(MakeNotice(launch.id() + launch.state(),
-                                 absl::StrCat("launch ", launch.state(), code.empty() ? "" : " (" + code + ")",
-                                              ": ", launch.item(), " ", launch.title()),
-                                 "yoke launch get " + launch.id()));
+    notices.push_back(
+        MakeNotice(launch.id() + launch.state(),
+                   absl::StrCat("launch ", launch.state(), code.empty() ? "" : " (" + code + ")",
+                                ": ", launch.item(), " ", launch.title()),
+                   "yoke launch get " + launch.id()));
     notices.back().history = true;
   }
   return absl::OkStatus();
@@ -106,10 +112,12 @@ absl::StatusOr<api::Empty> Follow(Context& context, const api::FollowFleetReques
       if (first) out.Line("following the fleet");
       known = std::move(present);
       first = false;
-    } else if (!absl::IsUnavailable(notices.status()) && !absl::IsDeadlineExceeded(notices.status())) {
+    } else if (!absl::IsUnavailable(notices.status()) &&
+               !absl::IsDeadlineExceeded(notices.status())) {
       return notices.status();
     } else if (!away) {
-      out.Line(absl::StrCat("the universe does not answer; still trying: ", OneLine(notices.status().message())));
+      out.Line(absl::StrCat("the universe does not answer; still trying: ",
+                            OneLine(notices.status().message())));
     }
     away = !notices.ok();
     out.Flush();
@@ -119,7 +127,8 @@ absl::StatusOr<api::Empty> Follow(Context& context, const api::FollowFleetReques
 }
 
 const Registered<Commands> kCommands(Commands{
-    CliCommand::Running("yoke steering follow", "Print new mail, alarms and ended launches until stopped", &Follow),
+    CliCommand::Running("yoke steering follow",
+                        "Print new mail, alarms and ended launches until stopped", &Follow),
 });
 
 }  // namespace

@@ -38,7 +38,8 @@ watch::SessionFacts DescribeSession(const AgentSession& session, const Environme
   const AgentWake& wake = agent->agent_wake;
   facts.idle_mechanism = wake.idle_mechanism;
   facts.idle_limit = traits.headless ? wake.headless_limit : wake.interactive_limit;
-  if (!GetEnv(environment, "YOKE_LAUNCH_ID").empty() || (record.ok() && !record->launch_id().empty())) {
+  if (!GetEnv(environment, "YOKE_LAUNCH_ID").empty() ||
+      (record.ok() && !record->launch_id().empty())) {
     facts.kind = watch::SessionKind::kWorker;
   } else if (record.ok()) {
     facts.kind = traits.may_be_subagent ? watch::SessionKind::kSubagent : watch::SessionKind::kMain;

@@ -142,7 +142,9 @@ def test_qa_wait_repeats_until_success_or_its_deadline(computer):
     assert "# watch_qa_wait cadence=0.05s deadline=" in out
     assert bodies(out, "waiting: ") == ["attempt 1 gave 1 · 1", "attempt 2 gave 1 · 2"]
     options = ["--cadence", "0.05", "--deadline", "2s"]
-    out = computer.run(*watched(computer, "sleep 600", *options, wrapper="qa-wait"), code=124).stdout
+    out = computer.run(
+        *watched(computer, "sleep 600", *options, wrapper="qa-wait"), code=124
+    ).stdout
     assert len(bodies(out, "stuck: ")) == 1
 
 

@@ -51,7 +51,9 @@ def test_the_real_claude_and_its_subagent_get_different_modes(computer, model):
     computer.new_repository()
     computer.run("yoke", "onboard", "--yes")
     task = model.script("Inner job", Shell(f"{PAIR} -- true >~/inner"), Say("Done."))
-    delegate = Tool("Agent", {"description": "job", "subagent_type": "general-purpose", "prompt": task})
+    delegate = Tool(
+        "Agent", {"description": "job", "subagent_type": "general-purpose", "prompt": task}
+    )
     ask = Shell(f"yoke sessions touch && {PAIR} -- true >~/outer")
     computer.ask("claude", model.script("Outer job", ask, delegate, Say("Done.")))
     assert "Monitor (timeout_ms=600000)" in (computer.home / "outer").read_text()
@@ -78,10 +80,16 @@ def test_the_printed_commands_survive_being_pasted(laptop, shell, args):
 
 
 def test_a_run_keeps_its_session_fresh_and_parked(laptop):
-    parked = laptop.result("yoke", "sessions", "touch", "--mode", "parked", "--reason", "claim", env=CLAUDE)
+    parked = laptop.result(
+        "yoke", "sessions", "touch", "--mode", "parked", "--reason", "claim", env=CLAUDE
+    )
     with laptop.start("yoke", "watch", "run", "--", "sh", "-c", GATE.format("go"), env=CLAUDE):
         try:
-            eventually(lambda: laptop.result("yoke", "sessions", "get", ID)["active_at"] != parked["active_at"])
+            eventually(
+                lambda: (
+                    laptop.result("yoke", "sessions", "get", ID)["active_at"] != parked["active_at"]
+                )
+            )
         finally:
             (laptop.cwd / "go").touch()
     assert laptop.result("yoke", "sessions", "get", ID)["mode"] == "parked"
@@ -93,7 +101,9 @@ def test_fleet_reports_mail_alarms_and_ended_launches_once(computer):
     computer.run("yoke", "onboard", "--yes")
     computer.run(*shlex.split("yoke claims steering acquire --reason test"), env=CLAUDE)
     computer.run("yoke", "launch", "create", "--wait", "Earlier task", code=1)
-    computer.run("yoke", "say", "--steering", "I need\na decision", env={"YOKE_SESSION_ID": "worker"})
+    computer.run(
+        "yoke", "say", "--steering", "I need\na decision", env={"YOKE_SESSION_ID": "worker"}
+    )
     with computer.start("yoke", "watch", "fleet", "--", "--every", "200ms", env=CLAUDE) as fleet:
         try:
             out = read_until(fleet.stdout, "I need a decision")

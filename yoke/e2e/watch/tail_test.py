@@ -46,7 +46,10 @@ def test_a_tail_whose_reader_has_gone_leaves_the_line_for_the_next(computer):
 
 def test_a_dead_or_absent_writer_is_exit_3(computer):
     raw, progress = captures(computer)
-    assert "no_writer" in computer.run("yoke-watch", "tail", progress, "--wait-seconds", 0, code=3).stdout
+    assert (
+        "no_writer"
+        in computer.run("yoke-watch", "tail", progress, "--wait-seconds", 0, code=3).stdout
+    )
     with (
         computer.start(*watched(computer, "echo FAILED; sleep 600")) as run,
         computer.start("yoke-watch", "tail", progress) as monitor,

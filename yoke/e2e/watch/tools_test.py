@@ -16,7 +16,9 @@ pytest_plugins = ["yoke.e2e.rig.fixtures"]
 @pytest.fixture
 def project(computer):
     """project(files): writes them in a new folder, with the tools on PATH."""
-    computer.env["PATH"] = f"{prefix('test-watched')}/bin:{prefix('tools')}/bin:{computer.env['PATH']}"
+    computer.env["PATH"] = (
+        f"{prefix('test-watched')}/bin:{prefix('tools')}/bin:{computer.env['PATH']}"
+    )
     computer.cwd = computer.home / "project"
 
     def write(files):
@@ -55,10 +57,14 @@ def test_pytest(computer, project, option):
 
 @pytest.mark.parametrize("reporter", ["spec", "tap"])
 def test_npm(computer, project, reporter):
-    tests = "const t = require('node:test'); t('error_path', () => {});\nt('sum', () => { throw 1 })"
+    tests = (
+        "const t = require('node:test'); t('error_path', () => {});\nt('sum', () => { throw 1 })"
+    )
     scripts = {"test": f"node --test-reporter={reporter} a.js"}
     project({"package.json": json.dumps({"scripts": scripts}), "a.js": tests})
-    out = computer.run("yoke-watch", "npm", "--", "--offline", "--no-update-notifier", "test", code=1)
+    out = computer.run(
+        "yoke-watch", "npm", "--", "--offline", "--no-update-notifier", "test", code=1
+    )
     check(out.stdout, "sum", "fail 1", "error_path")
 
 
@@ -79,7 +85,12 @@ def test_cargo(computer, project):
     )
     computer.env["RUSTFLAGS"] = "-C linker=x86_64-conda-linux-gnu-cc"
     command = ["yoke-watch", "cargo", "--", "test", "--lib", "--offline", "--color=always"]
-    check(computer.run(*command, code=101).stdout, "test sum ... FAILED", "1 passed; 1 failed", "error_path")
+    check(
+        computer.run(*command, code=101).stdout,
+        "test sum ... FAILED",
+        "1 passed; 1 failed",
+        "error_path",
+    )
     project({"src/lib.rs": "fn f() -> u8 { missing }"})
     assert "error[E0425]" in bodies(computer.run(*command, code=101).stdout, "urgent: ")[0]
 
@@ -113,7 +124,17 @@ step = rule(_impl, attrs = {"code": attr.string()})
     startup += ["--host_jvm_args=-XX:TieredStopAtLevel=1", "--host_jvm_args=-XX:+UseSerialGC"]
     offline = ["--noenable_bzlmod", "--repository_disable_download", "--spawn_strategy=local"]
     offline += ["--host_platform=//empty:host", "--platforms=//empty:host"]
-    command = ["yoke-watch", "bazel", "--", *startup, "build", *offline, "--color=yes", "-k", "//:all"]
+    command = [
+        "yoke-watch",
+        "bazel",
+        "--",
+        *startup,
+        "build",
+        *offline,
+        "--color=yes",
+        "-k",
+        "//:all",
+    ]
     out = failing_slowly(computer, *command)
     computer.run("sh", "-c", "chmod -R u+w ~/bazel; rm -rf ~/bazel")
     check(out, "Action sum.txt failed", "Elapsed time")
@@ -133,10 +154,18 @@ def test_gh(computer, project):
                 looks.append(path)
             failed = {"status": "completed", "conclusion": "failure"}
             state = failed if len(looks) > 3 else {"status": "in_progress"}
-            jobs = [{"id": 1, "name": "sum", **failed}, {"id": 2, "name": "error_path", "status": "in_progress"}]
+            jobs = [
+                {"id": 1, "name": "sum", **failed},
+                {"id": 2, "name": "error_path", "status": "in_progress"},
+            ]
             run = {"id": 7, "name": "CI", "workflow_id": 1, "head_branch": "main", **state}
             run["jobs_url"] = "http://api.github.localhost/repos/dev/shop/actions/runs/7/jobs"
-            reply = {"jobs": {"jobs": jobs}, "annotations": [], "7": run, "1": {"id": 1, "name": "CI"}}
+            reply = {
+                "jobs": {"jobs": jobs},
+                "annotations": [],
+                "7": run,
+                "1": {"id": 1, "name": "CI"},
+            }
             self.send_response(200)
             self.send_header("content-type", "application/json")
             self.end_headers()
