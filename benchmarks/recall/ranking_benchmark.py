@@ -1,4 +1,8 @@
-"""How often `yield search` ranks the right session first, against plain whole-session BM25."""
+"""How often `yield search` ranks the right session first, against plain whole-session BM25.
+
+The held-out half tuned no weight. But one model wrote both the labelled set and, afterwards, the
+thesaurus, so other people's words will be missed more often than these.
+"""
 
 import math
 import re
