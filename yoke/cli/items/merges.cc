@@ -1,5 +1,6 @@
 #include "yoke/cli/items/merges.h"
 
+#include <algorithm>
 #include <map>
 #include <vector>
 
@@ -52,11 +53,6 @@ bool Contains(const std::string& checkout, const std::string& target, const std:
 bool Check(const std::string& checkout, const Branches& branches, api::Merge& merge) {
   const Branch* branch =
       FirstOf(branches, {"refs/heads/" + merge.branch(), "refs/remotes/origin/" + merge.branch()});
-  // Work that is not committed yet would make an empty branch look merged.
-  if (branch != nullptr && !branch->is_head && IsDirectory(branch->worktree) &&
-      !Git(branch->worktree, {"status", "--porcelain"}).value_or("unreadable").empty()) {
-    return false;
-  }
   const std::string commit = branch != nullptr ? branch->tip : merge.commit();
   if (commit.empty()) return false;
   // New workers start from the checkout's HEAD. Standing on the branch itself merges nothing.
@@ -65,13 +61,15 @@ bool Check(const std::string& checkout, const Branches& branches, api::Merge& me
     const Branch* trunk =
         FirstOf(branches, {"refs/heads/main", "refs/heads/master", "refs/remotes/origin/HEAD"});
     target = trunk == nullptr ? "" : trunk->tip;
-  } else if (!Git(checkout, {"symbolic-ref", "-q", "HEAD"}).ok()) {
-    target = "";
+  } else if (std::ranges::none_of(branches, [](const auto& each) { return each.second.is_head; })) {
+    target = "";  // Detached.
   }
   merge.set_merged(!target.empty() && Contains(checkout, target, commit));
-  const bool moved = commit != merge.commit();
+  if (!merge.merged() && commit == merge.commit()) return false;
   merge.set_commit(commit);
-  return merge.merged() || moved;
+  // Work that is not committed yet would make an empty branch look merged.
+  return branch == nullptr || branch->is_head || !IsDirectory(branch->worktree) ||
+         Git(branch->worktree, {"status", "--porcelain"}).value_or("unreadable").empty();
 }
 
 absl::Status Record(Context& context, const api::PendingMergesRequest& request) {

@@ -45,6 +45,16 @@ void RenderHolders(std::string_view name,
   RenderSection(name, rows, out);
 }
 
+// As the command that lists machines shows them.
+void RenderQuota(const api::MachineList& fleet, Terminal& out) {
+  for (const Commands& commands : Registered<Commands>::All()) {
+    for (const CliCommand& command : commands) {
+      if (command.response == &api::MachineList::default_instance())
+        return command.render(fleet, out);
+    }
+  }
+}
+
 void RenderModels(const api::MachineList& fleet, bool full, Terminal& out) {
   constexpr int kUsualModels = 6;
   std::vector<Row> rows;
@@ -97,6 +107,7 @@ void RenderReport(const api::SteeringReport& report, Terminal& out) {
                     launch.model(), TimeAgo(launch.since())});
   }
   RenderSection("Launches", rows, out);
+  RenderQuota(report.fleet(), out.Line());
 }
 
 absl::StatusOr<api::SteeringReport> GetReport(Context& context,

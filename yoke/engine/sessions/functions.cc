@@ -1,6 +1,8 @@
 // The sessions table and the functions that people and agents call. Terminating is in steering.
 
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/status_macros.h"
@@ -8,6 +10,7 @@
 #include "base/refusal.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "yoke/api/flag.pb.h"
 #include "yoke/engine/accounts/accounts.h"
 #include "yoke/engine/domain.h"
 #include "yoke/engine/events/events.h"
@@ -114,6 +117,18 @@ absl::StatusOr<api::Session> TouchSession(Call& call, const api::TouchSessionReq
   return session;
 }
 
+// A sign of life from a long command, during which no hook fires. It revives nothing.
+absl::StatusOr<api::Empty> Heartbeat(Call& call, const api::Empty&) {
+  ABSL_ASSIGN_OR_RETURN(const std::string id, CallingSessionId(call));
+  ABSL_ASSIGN_OR_RETURN(std::optional<api::Session> session,
+                        LoadSession(call, call.caller().account_id, id));
+  if (session) {
+    *session->mutable_active_at() = ToTimestamp(call.now());
+    ABSL_RETURN_IF_ERROR(SaveSession(call, *session));
+  }
+  return api::Empty();
+}
+
 absl::StatusOr<api::Session> SessionToKeep(Call& call, std::string_view reference) {
   if (reference.empty()) ABSL_RETURN_IF_ERROR(EnlistCaller(call, "").status());
   ABSL_ASSIGN_OR_RETURN(api::Session session, ResolveSession(call, reference));
@@ -174,6 +189,10 @@ const Registered<Domain> kDomain({
         {
             {"sessions.get", {Access::kAccount, Effect::kReads}, &GetSession},
             {"sessions.list", {Access::kAccount, Effect::kReads}, &ListSessions},
+            {"sessions.heartbeat",
+             {Access::kAccount, Effect::kWrites,
+              FunctionRules::kIdempotent | FunctionRules::kQuiet},
+             &Heartbeat},
             {"sessions.touch", {Access::kAccount, Effect::kWrites}, &TouchSession},
             {"sessions.keepalive.hold", {Access::kAccount, Effect::kWrites}, &HoldKeepalive},
             {"sessions.keepalive.release", {Access::kAccount, Effect::kWrites}, &ReleaseKeepalive},

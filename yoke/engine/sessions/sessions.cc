@@ -269,7 +269,7 @@ api::Session VisiblePart(const Call& call, api::Session session) {
 }
 
 absl::StatusOr<std::string> CallingSessionId(Call& call) {
-  const std::string id(absl::StripAsciiWhitespace(call.caller().session_id));
+  std::string id(absl::StripAsciiWhitespace(call.caller().session_id));
   if (id.empty()) return id;
   ABSL_RETURN_IF_ERROR(CheckId(id));
   // An unknown id is a new session, unless it is clearly the start of a UUID that we printed.
