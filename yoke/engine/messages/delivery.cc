@@ -143,7 +143,7 @@ absl::Status ExplainPending(Call& call, api::Mail& mail) {
                           : "The worker gets it at its next hook.");
   } else if (session->state() == "waiting") {
     needs_operator(absl::StrCat("the session waits for ", session->waiting_for(), "."));
-  } else if (working) {
+  } else if (working && mail.wake_attempts() == 0) {  // Else its last report is out of date.
     mail.set_delivery("The session gets it at its next hook.");
   } else if (launch) {
     needs_operator(absl::StrCat("the worker has stopped and was not woken. See: yoke launch get ",
