@@ -219,7 +219,7 @@ class SnapshotService : public Service {
     const bool over = turn.ended_ms() != 0;
     const absl::Time latest = absl::FromUnixMillis(over ? turn.ended_ms() : turn.started_ms());
     if (turn.started_ms() != 0 && absl::AbsDuration(told - latest) < kPlausibleDelay) {
-      options.as_of = absl::FromUnixMillis(turn.started_ms());
+      options.as_of = absl::FromUnixMillis(turn.started_ms() + 1);  // It was rounded down.
     } else if (over) {
       // The transcript's clock is not the files'. The turn began after the last one ended.
       options.as_of = LastSnapshotTime(checkout.root);
