@@ -28,6 +28,9 @@ constexpr absl::Duration kFullScanInterval = absl::Minutes(10);
 constexpr absl::Duration kHistoryAge = absl::Minutes(2);
 constexpr size_t kHistorySize = 10'000;
 
+// A file's time can lag the clock by this much.
+constexpr absl::Duration kFileClockTick = absl::Milliseconds(10);
+
 struct FormerFile {
   std::string path;
   std::optional<ScannedFile> file;
@@ -103,7 +106,8 @@ class Scanner : public CheckoutScanner {
     std::vector<FormerFile> undo;
     for (size_t i = history_.size(); i-- > 0;) {
       const auto& [path, file, until] = history_[i];
-      if ((until > options.as_of || (i >= earlier && written.contains(path))) &&
+      if ((until > options.as_of ||
+           ((i >= earlier || until + kFileClockTick > options.as_of) && written.contains(path))) &&
           !IsExcluded(path) && !state_.left_out.contains(path)) {
         undo.push_back({path, state_.table.Set(path, file)});
       }

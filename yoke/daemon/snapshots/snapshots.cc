@@ -32,6 +32,7 @@ namespace yoke {
 namespace {
 
 constexpr absl::Duration kMaxAwait = absl::Seconds(5);
+constexpr absl::Duration kClockSlack = absl::Milliseconds(100);
 constexpr absl::Duration kPlausibleDelay = absl::Minutes(1);
 constexpr absl::Duration kLongestTurn = absl::Hours(24);
 constexpr size_t kMaxCheckoutsReported = 16;
@@ -197,7 +198,19 @@ class SnapshotService : public Service {
     }
     if (!ended) return absl::OkStatus();
 
+    const absl::Time began = open->second.began;
     Upload upload = std::move(open_.extract(open).mapped().upload);
+    // The base may hold a write that came before it, which the transcript had not told of yet.
+    const auto came_first = [&](const capture::WrittenFile& file) {
+      return absl::FromUnixMillis(file.time_ms()) <= began + kClockSlack;
+    };
+    if (told - began < kPlausibleDelay &&
+        absl::FromUnixMillis(turn.started_ms()) > began - kPlausibleDelay &&
+        std::ranges::any_of(turn.files(), came_first)) {
+      ABSL_ASSIGN_OR_RETURN(const OpenTurn again, Begin(turn, told, checkout, options));
+      upload.snapshot.MergeFrom(again.upload.snapshot);
+      upload.base_objects = again.upload.base_objects;
+    }
     ABSL_ASSIGN_OR_RETURN(const CheckoutSnapshot taken, scanners_.Take(checkout, options));
     const bool known = session.repository_root() == checkout.root && !session.project().empty();
     api::RecordSnapshotRequest& request = *upload.snapshot.mutable_request();
