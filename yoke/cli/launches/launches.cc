@@ -15,6 +15,7 @@
 #include "relay/launcher/ids.h"
 #include "yoke/api/launches/launches.pb.h"
 #include "yoke/cli/command.h"
+#include "yoke/cli/items/merges.h"
 #include "yoke/cli/launches/follow.h"
 #include "yoke/cli/launches/render.h"
 #include "yoke/cli/machines/route.h"
@@ -57,6 +58,7 @@ absl::StatusOr<api::Launch> Create(Context& context, const api::CreateLaunchRequ
     if (checkout) request.set_checkout(checkout->root);
     request.set_checkout_project_id(here->project_id);
   }
+  if (!request.item().empty()) ABSL_RETURN_IF_ERROR(RecordMerges(context, request.item()));
   ABSL_ASSIGN_OR_RETURN(api::Launch launch, context.Call<api::Launch>("launches.create", request));
   return request.wait() ? Await(context, std::move(launch)) : launch;
 }

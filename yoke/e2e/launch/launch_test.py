@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from yoke.e2e.heartbeat.cursor import Cursor
 from yoke.e2e.launch.workers import (
     MODELS,
     await_state,
@@ -59,6 +60,22 @@ def test_a_worker_runs_what_was_asked_in_its_own_worktree(computer, model, agent
     raw = computer.run("yoke", "launch", "logs", short, "--raw").stdout
     assert launch["session_id"] in raw
     assert all(json.loads(line) for line in raw.splitlines())
+
+
+def test_the_cursor_stand_in_gets_its_exact_variant_and_the_bypass(computer):
+    cursor = Cursor(computer, writes={"a.txt": "one\n"})
+    computer.new_repository()
+    computer.run("yoke", "onboard", "--yes")
+    flags = ("--model", "cursor-grok-4.6", "--reasoning-effort", "high", "--wait")
+    launch = create(computer, "Add a file", *flags)
+    [call] = [call for call in cursor.calls() if "--print" in call["argv"]]
+    assert {"--force", "--trust", "cursor-grok-4.6-high", launch["directory"]} <= set(call["argv"])
+    assert call["prompt"] == "Add a file"
+    assert (launch["answer"], launch["changes"]["files"]) == ("Done.", ["a.txt"])
+
+    cursor.set(turn_error="Cannot use this model: x. Available models: auto")
+    error = computer.refusal("yoke", "launch", "create", "Again", *flags)
+    assert error["code"] == "model_combo_unsupported"
 
 
 def test_tiers_and_machine_defaults_reach_the_model(computer, model):
