@@ -25,6 +25,8 @@ std::vector<std::string> Arguments(const WorkerInvocation& invocation) {
   words.insert(words.end(),
                {"--json", "--skip-git-repo-check", "--cd", invocation.directory,
                 "--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust"});
+  // A login shell would reset PATH, and lose our programs.
+  words.insert(words.end(), {"-c", "allow_login_shell=false"});
   if (invocation.resume) words.insert(words.end(), {"resume", invocation.session_id});
   words.emplace_back("-");
   return words;

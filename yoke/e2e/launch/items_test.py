@@ -72,7 +72,7 @@ def test_a_wake_restates_model_effort_folder_and_bypass(computer, model, agent):
     computer.run("yoke", "worktrees", "prune")
     assert not Path(launch["directory"]).exists()
 
-    model.script("", Shell(f"{COMMIT} && pwd > ~/woken-in"), Say("Awake."))
+    model.script("You have mail", Shell(f"{COMMIT} && pwd > ~/woken-in"), Say("Awake."))
     computer.run("yoke", "say", "--session", launch["session_id"], "One more thing")
     eventually(lambda: get(computer, launch)["answer"] == "Awake.")
     woken = get(computer, launch)

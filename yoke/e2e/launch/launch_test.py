@@ -18,7 +18,7 @@ from yoke.e2e.launch.workers import (
 )
 from yoke.e2e.rig.computer import eventually
 from yoke.e2e.rig.marks import on_every_connection
-from yoke.e2e.rig.steps import Say, Shell, Write
+from yoke.e2e.rig.steps import Say, Shell, Tool, Write
 
 pytest_plugins = ["yoke.e2e.rig.fixtures"]
 
@@ -122,6 +122,15 @@ def test_the_environment_is_the_listed_one(computer, model):
     assert launch["billing"] == "plan"
     assert all("x-api-key" not in request.headers for request in model.requests)
     computer.run("grep", "-rq", "dummy-", computer.yoke_home, code=1)
+
+
+def test_our_programs_are_on_the_path_of_the_shell_that_codex_chooses(computer, model):
+    onboard(computer, model, "codex")
+    # As Debian's /etc/profile does for a login shell.
+    (computer.home / ".profile").write_text("export PATH=/usr/bin:/bin\n")
+    run = Tool("exec", 'text(await tools.exec_command({cmd: "yoke --version > version"}));')
+    launch = create(computer, model.script("Look", run, Say("Done.")), "--wait")
+    assert (Path(launch["directory"]) / "version").read_text().startswith("yoke ")
 
 
 @both_agents
