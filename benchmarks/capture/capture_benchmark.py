@@ -21,7 +21,7 @@ from benchmarks.measure import (
     scratch_computer,
     time_once,
 )
-from yoke.e2e.capture.lines import append, claude_file, log_in_without_daemon, turn
+from yoke.e2e.capture.lines import LONG_AGO, append, claude_file, log_in_without_daemon, turn
 from yoke.e2e.rig.computer import Computer, eventually, prefix
 
 ZSTD = prefix("tools") / "bin/zstd"
@@ -76,7 +76,10 @@ def cpu_seconds(pid: int) -> float:
 def following() -> None:
     with scratch_computer() as computer:
         for n in range(5_000):
-            append(claude_file(computer, f"session-{n}", f"-project-{n % 200}"), turn(f"task {n}"))
+            append(
+                claude_file(computer, f"session-{n}", f"-project-{n % 200}"),
+                turn(f"task {n}", LONG_AGO),
+            )
         [large] = write_corpus(computer.home, 100_000_000, SEED, 100_000_000).files
         computer.run("yield", "login")
         computer.run("yield", "sync")
