@@ -168,10 +168,11 @@ std::vector<HookFault> JudgeHookFile(const HookFormat& format, const Json& file,
       note(HookFaultKind::kUnknownTopLevelKey, "", key);
     }
   }
-  if (!file.contains("hooks")) return faults;
-  if (!format.nested && !Member(file, "version").is_number()) {
+  if (!format.nested && !Member(file, "version").is_number() &&
+      (file.contains("hooks") || file.contains("version"))) {
     note(HookFaultKind::kMissingVersion, "", "version");
   }
+  if (!file.contains("hooks")) return faults;
   if (!file["hooks"].is_object()) {
     note(HookFaultKind::kMalformed, "", "hooks");
     return faults;
