@@ -75,12 +75,15 @@ absl::Status ReportStore(Context& context, api::CaptureStatus& status, api::Stat
                   absl::StrCat(CountOf(totals.sessions_without_turns(), "long session"),
                                "; after upgrading Yoke, run: yield sync --rebuild"));
   }
+  return absl::OkStatus();
+}
+
+void ReportSections(Context& context, api::StatusReport& report) {
   std::vector<YieldStatusSection> sections = Registered<YieldStatusSection>::All();
   std::ranges::sort(sections, {}, &YieldStatusSection::order);
   for (const YieldStatusSection& section : sections) {
     AddStatusIssue(report, section.report(context, report));
   }
-  return absl::OkStatus();
 }
 
 absl::StatusOr<api::CaptureStatus> Status(Context& context, const api::Empty&) {
@@ -104,6 +107,7 @@ absl::StatusOr<api::CaptureStatus> Status(Context& context, const api::Empty&) {
     ReportFiles(*login, report);
     context.UseConnection(login->connection);
     AddStatusIssue(report, ReportStore(context, status, report));
+    ReportSections(context, report);
   }
   status.set_ok(report.issues().empty());
   status.mutable_lines()->Swap(report.mutable_lines());
