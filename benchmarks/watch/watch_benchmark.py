@@ -1,4 +1,4 @@
-"""1 GB of test output through a wrapper against `tee | grep -E`, and a failure's way to the tail."""
+"""1 GB of test output through a wrapper against `tee | grep -E`, and the latency of a tail."""
 
 import json
 import random
@@ -16,7 +16,7 @@ LINES = {  # A passing and a failing line of each tool, in its verbose form.
         "FAILED tests/{0}.py::test_{1} - {2}",
     ),
     "cargo": ("test {0}::{1}::tests::{2}_{3}_{4} ... ok", "test {0}::{1}_{2} ... FAILED"),
-    "run": ("2027-01-02 10:00:00 INFO {0}.{1}: {2} {3} took {4} ms {5}", "ERROR {0}: {1} {2}"),
+    "run": ("2027-01-02 10:00:00 INFO {0}.{1} - {2} {3} took {4} ms {5}", "ERROR {0}: {1} {2}"),
 }
 
 
@@ -57,7 +57,7 @@ def throughput(computer: Computer, wrapper: str) -> None:
         computer,
         ours,
         ["sh", "-c", f"cat output | tee raw | {grep}"],
-        runs=3,
+        runs=5,
         before=lambda: raw.unlink(missing_ok=True),
     )
     measure.report_ratio(

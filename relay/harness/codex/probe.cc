@@ -115,7 +115,7 @@ absl::Status Probe(const ProbeRequest& request, ProbeResult& result) {
   const Json& config = Member(settings, "config");
   ReadAccount(request, config, account, result);
 
-  const absl::Status listed = ListModels(server, *surface.mutable_listing());
+  absl::Status listed = ListModels(server, *surface.mutable_listing());
   MarkDefaultModel(*surface.mutable_listing(), StringMember(config, "model"));
   if (!request.read_meter || surface.billing() != "plan") return listed;
   const absl::StatusOr<Json> limits = Ask(server, "account/rateLimits/read", Json());

@@ -26,7 +26,7 @@ bool IsLaunchable(const fleet::SurfaceReading& surface) {
 
 // An agent's name stands for its command line.
 absl::StatusOr<std::string> ResolveSurface(std::string_view typed) {
-  const std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(typed));
+  std::string name = absl::AsciiStrToLower(absl::StripAsciiWhitespace(typed));
   std::vector<std::string_view> known;
   for (const Manifest* agent : AllManifests()) {
     for (const SurfaceManifest& surface : agent->surfaces) known.push_back(surface.id);

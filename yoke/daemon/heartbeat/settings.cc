@@ -23,7 +23,7 @@ bool IsArgument(const Json& word) {
 }
 
 bool IsVariablePattern(const Json& word) {
-  return word.is_string() && word != "" &&
+  return word.is_string() && !word.get_ref<const std::string&>().empty() &&
          std::ranges::all_of(absl::StripSuffix(word.get_ref<const std::string&>(), "*"),
                              [](char c) { return absl::ascii_isalnum(c) || c == '_'; });
 }
@@ -42,7 +42,7 @@ void ValidateMeterCommands(const Json& commands, const Json&, ConfigFaults& faul
                            surfaces);
   for (const auto& [surface, argv] : commands.items()) {
     if (argv.is_array() && !argv.empty() && std::ranges::all_of(argv, IsArgument) &&
-        argv[0] != "") {
+        !argv[0].get_ref<const std::string&>().empty()) {
       continue;
     }
     faults.Add("$.meter_commands." + surface, kCode,

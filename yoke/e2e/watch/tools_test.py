@@ -80,7 +80,7 @@ def test_cargo(computer, project):
     project(
         {
             "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
-            "src/lib.rs": "#[test] fn error_path() {}\n#[test] fn sum() { assert_eq!(1 + 1, 3); }\n",
+            "src/lib.rs": "#[test] fn error_path() {}\n#[test] fn sum() { assert_eq!(2, 3); }\n",
         }
     )
     computer.env["RUSTFLAGS"] = "-C linker=x86_64-conda-linux-gnu-cc"
