@@ -109,7 +109,9 @@ def test_bazel(computer, project):
     rule = """
 def _impl(ctx):
     out = ctx.actions.declare_file(ctx.label.name + ".txt")
-    ctx.actions.run_shell(outputs = [out], command = ": >%s; exit %s" % (out.path, ctx.attr.code))
+    if ctx.attr.code != "0":
+        fail("broken")
+    ctx.actions.write(out, "")
     return [DefaultInfo(files = depset([out]))]
 
 step = rule(_impl, attrs = {"code": attr.string()})
@@ -122,7 +124,7 @@ step = rule(_impl, attrs = {"code": attr.string()})
     computer.env |= {"JAVA_HOME": f"{bazel}/lib/jvm", "LD_LIBRARY_PATH": f"{bazel}/lib"}
     startup = ["--batch", "--ignore_all_rc_files", f"--output_user_root={computer.home}/bazel"]
     startup += ["--host_jvm_args=-XX:TieredStopAtLevel=1", "--host_jvm_args=-XX:+UseSerialGC"]
-    offline = ["--noenable_bzlmod", "--repository_disable_download", "--spawn_strategy=local"]
+    offline = ["--noenable_bzlmod", "--repository_disable_download"]
     offline += ["--host_platform=//empty:host", "--platforms=//empty:host"]
     command = [
         "yoke-watch",
@@ -137,7 +139,7 @@ step = rule(_impl, attrs = {"code": attr.string()})
     ]
     out = failing_slowly(computer, *command)
     computer.run("sh", "-c", "chmod -R u+w ~/bazel; rm -rf ~/bazel")
-    check(out, "Action sum.txt failed", "Elapsed time")
+    check(out, "in step rule //:sum", "Elapsed time")
 
 
 def test_gh(computer, project):
