@@ -27,6 +27,7 @@ class Server:
         store = ["--dsn-file", "-"] if dsn else []
         init = ["yoke-server", "init", "--data", str(self.data), "--url", self.url, *store]
         self.first_invitation = invitation_in(self.host.run(*init, stdin=dsn or "").stdout)
+        self.trust = ssl.create_default_context(cafile=self.data / "certificate.pem")
 
     def start(self, *options: Word, port: int | None = None) -> int:
         """Another `port` starts a replica. Returns the port."""
@@ -59,8 +60,7 @@ class Server:
         computer.run("yoke", "connection", "add", "shared", self.invitation(person, port), "--use")
 
     def connect(self) -> http.client.HTTPSConnection:
-        trust = ssl.create_default_context(cafile=self.data / "certificate.pem")
-        return http.client.HTTPSConnection("127.0.0.1", self.port, context=trust, timeout=60)
+        return http.client.HTTPSConnection("127.0.0.1", self.port, context=self.trust, timeout=60)
 
     def call(self, token: str | None, function: str, payload: Json = None, **rest: Json) -> Json:
         """The JSON form of the API. The reply gains its HTTP "status"."""
