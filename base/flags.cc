@@ -25,7 +25,7 @@ CLI::Option* AddFlag(CLI::App& app, const FlagSpec& flag) {
       app.add_option(flag.positional ? absl::AsciiStrToUpper(flag.name) : "--" + flag.name);
   option->description(flag.help)->type_name(flag.value_name)->required(flag.required);
   if (flag.repeated) option->take_all();
-  if (flag.repeated && flag.positional) option->expected(flag.required ? 1 : 0, 1 << 20);
+  if (flag.repeated && flag.positional) option->expected(flag.required ? 1 : 0, -1);
   if (!flag.choices.empty()) option->transform(CLI::IsMember(flag.choices, CLI::ignore_case));
   return option;
 }

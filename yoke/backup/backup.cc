@@ -203,8 +203,7 @@ absl::Status ImportUniverse(Universe& universe, const std::string& path, bool re
     absl::Status opened = source.Open(file.store(), true, false);
     if (RefusalCode(opened) == "store_damaged") return NotAnExport("damaged or cut short");
     ABSL_RETURN_IF_ERROR(opened);
-    const auto sound =
-        source.main().QueryInt("SELECT quick_check = 'ok' FROM pragma_quick_check(1)");
+    const auto sound = source.main().QueryInt("SELECT quick_check = 'ok' FROM pragma_quick_check");
     if (sound.value_or(0) != 1) return NotAnExport("damaged or cut short");
     ABSL_ASSIGN_OR_RETURN(const int64_t accounts,
                           source.main().QueryInt("SELECT COUNT(*) FROM accounts"));

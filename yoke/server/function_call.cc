@@ -30,6 +30,7 @@ absl::StatusOr<api::Envelope> ReadEnvelope(CallForm form, std::string_view body)
   envelope.set_function(StringMember(json, "function"));
   envelope.set_request_id(StringMember(json, "request_id"));
   envelope.set_session_id(StringMember(Member(json, "actor"), "session_id"));
+  envelope.set_no_wait(Member(json, "no_wait") == true);
   const Json& payload = Member(json, "payload");
   envelope.set_payload(payload.is_null() ? "{}" : DumpJson(payload));
   return envelope;

@@ -64,7 +64,7 @@ class Server:
 
     def call(self, token: str | None, function: str, payload: Json = None, **rest: Json) -> Json:
         """The JSON form of the API. The reply gains its HTTP "status"."""
-        body = json.dumps({"function": function, "payload": payload, **rest})
+        body = json.dumps({"function": function, "payload": payload, "no_wait": True, **rest})
         connection = self.connect()
         try:
             headers = {"Authorization": f"Bearer {token}"} if token else {}
