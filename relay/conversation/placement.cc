@@ -18,8 +18,8 @@ namespace {
 
 std::string MoveNote(const Conversation& conversation, const ConversationTarget& target,
                      bool converted) {
-  std::string note = absl::StrCat("<conversation_moved>\nThis conversation now goes on in ",
-                                  target.folder, ".");
+  std::string note =
+      absl::StrCat("<conversation_moved>\nThis conversation now goes on in ", target.folder, ".");
   if (!conversation.folder.empty() && conversation.folder != target.folder) {
     absl::StrAppend(&note, " The files that were in ", conversation.folder,
                     " are here, under the same relative paths. Work here, not there.");
@@ -102,10 +102,17 @@ absl::StatusOr<PlacedConversation> PlaceConversation(const Conversation& convers
                format.path(file));
   ABSL_RETURN_IF_ERROR(MakeDirectories(std::string(Dirname(placed.path))));
   ABSL_RETURN_IF_ERROR(WriteFileAtomically(placed.path, content));
-  placed.resume_words.emplace_back(manifest.executable);
-  for (const auto word : manifest.resume_arguments) placed.resume_words.emplace_back(word);
-  placed.resume_words.push_back(placed.id);
+  placed.resume_words = ResumeWords(placed.harness, placed.id);
   return placed;
+}
+
+std::vector<std::string> ResumeWords(std::string_view harness, const std::string& id) {
+  const Manifest& manifest = *FindManifest(harness);
+  std::vector<std::string> words(manifest.resume_arguments.begin(),
+                                 manifest.resume_arguments.end());
+  words.emplace(words.begin(), manifest.executable);
+  words.push_back(id);
+  return words;
 }
 
 std::string CommandInFolder(std::string_view folder, const std::vector<std::string>& words) {

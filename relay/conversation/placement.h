@@ -45,6 +45,9 @@ absl::StatusOr<std::string> ConversationHarness(std::string_view name);
 // How much text leaves that agent half of its window to work in.
 size_t TextBudget(std::string_view harness, int64_t context_tokens = 0);
 
+// The command that opens a conversation of `harness`, which must be known, in the terminal.
+std::vector<std::string> ResumeWords(std::string_view harness, const std::string& id);
+
 // "cd FOLDER && WORDS", quoted for a shell.
 std::string CommandInFolder(std::string_view folder, const std::vector<std::string>& words);
 

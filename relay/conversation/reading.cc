@@ -5,10 +5,9 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
-#include "base/file.h"
 #include "base/refusal.h"
-#include "relay/capture/compression.h"
 #include "relay/capture/discovery.h"
+#include "relay/capture/line_source.h"
 #include "relay/conversation/format.h"
 
 namespace yoke {
@@ -85,11 +84,14 @@ absl::StatusOr<Conversation> ReadLocalConversation(std::string_view harness,
   const auto read = [&](const std::string& id, uint64_t end, LinesVisitor visit) -> absl::Status {
     const auto file = found.files.find(FileKey(harness, id));
     if (file == found.files.end()) return NoSuchConversation(id, agent_home);
-    ABSL_ASSIGN_OR_RETURN(std::string bytes, ReadFile(file->second.path, kMaxConversationBytes));
-    if (file->second.path.ends_with(".zst")) {
-      ABSL_ASSIGN_OR_RETURN(bytes, Decompress(bytes, kMaxConversationBytes));
+    ABSL_ASSIGN_OR_RETURN(LineSource source,
+                          LineSource::Open(file->second.path, file->second.stamp.size()));
+    source.Limit(end);
+    while (true) {
+      ABSL_ASSIGN_OR_RETURN(const Block block, source.Next());
+      if (block.bytes.empty()) return absl::OkStatus();
+      ABSL_RETURN_IF_ERROR(visit(block.bytes));
     }
-    return visit(std::string_view(bytes).substr(0, end));
   };
   Conversation conversation = {.harness = std::string(harness), .origin_id = conversation_id};
   ABSL_ASSIGN_OR_RETURN(

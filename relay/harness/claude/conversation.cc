@@ -19,9 +19,8 @@ namespace {
 
 // What a line says of where, and with what permission, its session ran.
 constexpr std::string_view kNotCopied[] = {
-    "parentUuid", "sessionId",  "session_id",     "cwd",
-    "gitBranch",  "forkedFrom", "permissionMode", "requestSessionId",
-    "requestRef", "slug",       "compactMetadata"};
+    "parentUuid",     "sessionId",        "session_id", "cwd",  "gitBranch",      "forkedFrom",
+    "permissionMode", "requestSessionId", "requestRef", "slug", "compactMetadata"};
 
 // The other attachments describe the old folder and its settings; Claude Code makes them anew.
 constexpr std::string_view kCopiedAttachments[] = {"queued_command", "file",
@@ -68,7 +67,8 @@ class Chain {
     if (said.from_user) {
       message.Text("content", said.text);
     } else {
-      const std::string block = JsonObjectText().Text("type", "text").Text("text", said.text).Close();
+      const std::string block =
+          JsonObjectText().Text("type", "text").Text("text", said.text).Close();
       message.Text("id", uuid).Text("type", "message").Text("model", "<synthetic>");
       message.Raw("content", absl::StrCat("[", block, "]")).Text("stop_reason", "end_turn");
       message.Raw("usage", R"({"input_tokens":0,"output_tokens":0})");

@@ -71,7 +71,8 @@ class Rollout {
   // For the screen.
   void Show(const TextMessage& said) {
     JsonObjectText event;
-    event.Text("type", said.from_user ? "user_message" : "agent_message").Text("message", said.text);
+    event.Text("type", said.from_user ? "user_message" : "agent_message")
+        .Text("message", said.text);
     Add("event_msg", event.Close(), said.time_ms);
   }
 
@@ -162,7 +163,8 @@ std::string Write(const NewSessionFile& file, const TextConversation& text) {
 
 std::optional<ConversationBase> Base(JsonValue first_line) {
   const JsonValue base = first_line["payload"]["history_base"];
-  if (base["thread_id"].text().empty() || base["end_byte_offset"].number() <= 0) return std::nullopt;
+  if (base["thread_id"].text().empty() || base["end_byte_offset"].number() <= 0)
+    return std::nullopt;
   return ConversationBase{std::string(base["thread_id"].text()),
                           static_cast<uint64_t>(base["end_byte_offset"].number())};
 }

@@ -12,10 +12,14 @@
 #include "base/timestamp.h"
 #include "relay/capture/discovery.h"
 #include "relay/capture/login.h"
+#include "relay/conversation/placement.h"
 #include "yoke/api/recall/recall.pb.h"
 #include "yoke/cli/capture/connection.h"
 #include "yoke/cli/command.h"
+#include "yoke/cli/handoffs/opening.h"
 #include "yoke/cli/recall/render.h"
+#include "yoke/client/handoffs/stored_conversation.h"
+#include "yoke/client/handoffs/workspace.h"
 #include "yoke/client/snapshots/restore.h"
 #include "yoke/engine/recall/session_text.h"
 
@@ -100,12 +104,38 @@ absl::Status Restore(Context& context, const api::RecalledSession& session, cons
   ABSL_RETURN_IF_ERROR(restored.status());
   result.set_folder(restored->directory());
   result.set_restored(true);
+
+  ABSL_ASSIGN_OR_RETURN(const Config* config, context.config());
+  const api::Snapshot& snapshot = restored->snapshot();
+  const std::string clone =
+      FindClone(*config, CurrentDirectory(), snapshot.project(), snapshot.project());
+  if (clone.empty() || !AttachHistory(*client, snapshot, clone, result.folder()).ok()) {
+    result.add_notes(absl::StrCat(
+        "The files come without git history: ",
+        clone.empty() ? "run this in a clone to have it." : "their commit was never pushed."));
+  }
   return absl::OkStatus();
 }
 
-absl::StatusOr<api::ContinueResult> Continue(Context& context,
-                                             const api::ContinueRequest& request) {
-  ABSL_ASSIGN_OR_RETURN(api::ContinueResult result, Pick(context, request));
+absl::Status PlaceCopy(Context& context, const api::RecalledSession& session,
+                       api::ContinueResult& result) {
+  ABSL_ASSIGN_OR_RETURN(Client* const client, context.client());
+  ABSL_ASSIGN_OR_RETURN(Conversation conversation,
+                        LoadStoredConversation(*client, session.id()));
+  if (!result.restored()) conversation.folder.clear();  // Its files have not moved.
+  ABSL_ASSIGN_OR_RETURN(
+      const PlacedConversation placed,
+      PlaceConversation(conversation,
+                        {.harness = result.agent(), .folder = CanonicalPath(result.folder())}));
+  result.set_conversation_id(placed.id);
+  result.set_resume_command(CommandInFolder(result.folder(), placed.resume_words));
+  if (placed.shortened)
+    result.add_notes("The conversation was shortened to fit the agent's window.");
+  return absl::OkStatus();
+}
+
+absl::Status Prepare(Context& context, const api::ContinueRequest& request,
+                     api::ContinueResult& result) {
   const api::RecalledSession& session = result.sessions(result.picked() - 1);
   if (session.state() == "running" || session.state() == "waiting") {
     result.add_notes(
@@ -113,14 +143,11 @@ absl::StatusOr<api::ContinueResult> Continue(Context& context,
   }
   if (session.here() && IsDirectory(session.folder()) && request.into().empty()) {
     result.set_folder(session.folder());
-    if (AgentDeletedIt(session)) {
-      result.add_notes(
-          absl::StrCat("Its agent no longer has it. Read all of it: yield session read ",
-                       ShellQuote(session.id())));
-    } else {
+    if (result.agent() == session.agent() && !AgentDeletedIt(session)) {
+      result.set_conversation_id(session.conversation_id());
       result.set_resume_command(NativeResumeCommand(session));
     }
-    if (!result.resume_command().empty()) return result;
+    if (!result.resume_command().empty()) return absl::OkStatus();
   } else {
     if (request.into().empty()) {
       result.add_notes(absl::StrCat("Its folder, ", session.folder(), ", is ",
@@ -128,11 +155,32 @@ absl::StatusOr<api::ContinueResult> Continue(Context& context,
     }
     ABSL_RETURN_IF_ERROR(Restore(context, session, request.into(), result));
   }
+  if (const absl::Status placed =
+          result.folder().empty() ? absl::OkStatus() : PlaceCopy(context, session, result);
+      !placed.ok()) {
+    result.add_notes(absl::StrCat("The conversation was not placed. ", placed.message(),
+                                  " Read it with: yield session read ", ShellQuote(session.id())));
+  }
   api::RecentTurnsRequest last;
   last.set_session_id(session.id());
   ABSL_ASSIGN_OR_RETURN(auto turns, context.Call<api::RecentTurns>("recall.recent_turns", last));
   result.mutable_last_turns()->Swap(turns.mutable_turns());
-  return result;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<api::ContinueResult> Continue(Context& context,
+                                             const api::ContinueRequest& request) {
+  ABSL_ASSIGN_OR_RETURN(api::ContinueResult result, Pick(context, request));
+  result.set_agent(result.sessions(result.picked() - 1).agent());
+  if (!request.agent().empty()) {
+    ABSL_ASSIGN_OR_RETURN(*result.mutable_agent(), ConversationHarness(request.agent()));
+  }
+  if (request.open()) ABSL_RETURN_IF_ERROR(CheckOpenable(context, result.agent()));
+  ABSL_RETURN_IF_ERROR(Prepare(context, request, result));
+  if (!request.open() || result.resume_command().empty()) return result;
+  RenderContinue(result, context.out());
+  return OpenAgent(context, result.agent(), result.folder(),
+                   ResumeWords(result.agent(), result.conversation_id()));
 }
 
 const Registered<Commands> kCommands(Commands{

@@ -5,6 +5,7 @@
 
 #include <string>
 
+#include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "yoke/api/handoffs/handoffs.pb.h"
 #include "yoke/client/client.h"
@@ -28,6 +29,9 @@ struct TakeHandoffOptions {
 // as it was. A conversation that cannot be placed is only a note.
 absl::StatusOr<api::TakenHandoff> TakeHandoff(Client& client, const Config& config,
                                               const TakeHandoffOptions& options);
+
+// Makes `yield done` work in the checkout at `directory`, which may be a linked worktree.
+absl::Status MarkHandoffFolder(const std::string& directory, const std::string& id);
 
 // The id of the handoff that was restored into the checkout that holds `directory`. Refuses with
 // `not_a_handoff`.

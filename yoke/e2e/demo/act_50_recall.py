@@ -41,4 +41,4 @@ def play(stage: Stage) -> None:
     laptop.cwd = shop
     shutil.rmtree(scratch)
     shown = stage.show("yield", "continue", "duplicate payment callbacks")
-    assert stage.show("cat", Path(shown.split()[-1]) / "hooks.py") == ONCE
+    assert stage.show("cat", Path(shown.split()[-5]) / "hooks.py") == ONCE

@@ -49,7 +49,7 @@ def test_a_folder_that_is_gone_is_restored(computer, model):
     shutil.rmtree(shop)
     result = computer.result("yield", "continue", "refund")
     assert (Path(result["folder"]) / "refund.py").read_text() == "paid\n"
-    assert not shop.exists() and not result["resume_command"]
+    assert not shop.exists() and result["folder"] in result["resume_command"]
     assert "assistant: It is in." in computer.run("yield", "continue", "refund").stdout
 
 
@@ -94,10 +94,11 @@ def test_an_agent_is_not_offered_its_own_session(computer):
     assert [session["id"] for session in result["sessions"]] == [earlier.id]
 
 
-def test_a_session_whose_file_the_agent_deleted_is_not_offered_for_resuming(computer):
+def test_a_session_whose_file_the_agent_deleted_comes_back_as_a_copy(computer):
     session = Transcript(computer).turn("zebra")
     log_in(computer)
     session.path.unlink()
     result = computer.result("yield", "continue", "zebra")
-    assert (result["folder"], result["resume_command"]) == (str(computer.home), "")
+    assert result["folder"] == str(computer.home) and session.id not in result["resume_command"]
+    assert "zebra" in session.path.with_stem(result["conversation_id"]).read_text()
     assert result["last_turns"][0]["prompt"] == "zebra"

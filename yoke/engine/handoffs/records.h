@@ -7,32 +7,26 @@
 #ifndef YOKE_ENGINE_HANDOFFS_RECORDS_H_
 #define YOKE_ENGINE_HANDOFFS_RECORDS_H_
 
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
 #include "yoke/api/handoffs/handoffs.pb.h"
+#include "yoke/api/handoffs/states.h"
+#include "yoke/api/snapshots/snapshots.pb.h"
 #include "yoke/engine/call.h"
 
 namespace yoke {
 
-namespace handoff_state {
-inline constexpr std::string_view kOpen = "open";
-inline constexpr std::string_view kTaken = "taken";
-inline constexpr std::string_view kWaiting = "waiting";
-inline constexpr std::string_view kDone = "done";
-inline constexpr std::string_view kFailed = "failed";
-inline constexpr std::string_view kCancelled = "cancelled";
-inline constexpr std::string_view kExpired = "expired";
-}  // namespace handoff_state
-
 // Runs handoffs on the account's own computers. Add one with a Registered<HandoffRunner>. Each
 // member runs in the transaction of the change, which an error undoes.
 struct HandoffRunner {
-  // For `--to DEVICE:AGENT`, before the row is written: finds `to_device`, sets `to_machine_id` and
-  // queues the run.
-  absl::Status (*queue)(Call& call, api::Handoff& handoff) = nullptr;
+  // For `--to DEVICE:AGENT`, before the row is written: finds `to_device`, sets `to_machine_id`
+  // and `launch_id`, and queues the run.
+  absl::Status (*queue)(Call& call, api::Handoff& handoff,
+                        const fleet::RoutingTable& routing) = nullptr;
   // Optional: after any later change to such a handoff, such as its being cancelled or returned.
   absl::Status (*changed)(Call& call, const api::Handoff& handoff) = nullptr;
 };
@@ -51,6 +45,19 @@ absl::StatusOr<std::vector<api::Handoff>> SelectHandoffs(Call& call, std::string
 // With `next_command`, and with secrets masked in what another account wrote.
 api::Handoff HandoffForCaller(const Call& call, api::Handoff handoff);
 
+// Whether the caller, who may see it, may also read its conversation and files: the giver, anyone
+// who could take it now, and its taker until it lapses.
+bool MayReadContent(const Call& call, const api::Handoff& handoff);
+bool HasLapsed(const Call& call, const api::Handoff& handoff);
+
+// Each says why not, or is OK.
+absl::Status CheckOpen(const api::Handoff& handoff);
+absl::Status CheckTaker(const Call& call, const api::Handoff& handoff);
+absl::Status CheckLength(std::string_view what, std::string_view text);
+
+// One of the caller's that still has its files.
+absl::StatusOr<api::Snapshot> OwnSnapshot(Call& call, const std::string& id);
+
 // The rest write the main partition.
 
 // Writes the row, brings every inbox in line with it and tells the runners. It checks neither the
@@ -65,8 +72,13 @@ absl::StatusOr<api::Handoff> ClaimHandoff(Call& call, const api::ClaimHandoffReq
 // giver may also fail a run that never started.
 absl::StatusOr<api::Handoff> ReportHandoff(Call& call, const api::ReportHandoffRequest& request);
 
-// Why `handoff` cannot be taken now, or OK.
-absl::Status CheckOpen(const api::Handoff& handoff);
+// The core of ClaimHandoff(), which leaves the saving to its caller: for a run that counts as
+// taken from the start.
+absl::Status SetTaker(Call& call, api::Handoff& handoff, const api::ClaimHandoffRequest& request);
+
+// The core of ReportHandoff(), which checks nothing.
+absl::Status SettleHandoff(Call& call, api::Handoff& handoff,
+                           const api::ReportHandoffRequest& report);
 
 }  // namespace yoke
 
