@@ -120,8 +120,7 @@ absl::Status Restore(Context& context, const api::RecalledSession& session, cons
 absl::Status PlaceCopy(Context& context, const api::RecalledSession& session,
                        api::ContinueResult& result) {
   ABSL_ASSIGN_OR_RETURN(Client* const client, context.client());
-  ABSL_ASSIGN_OR_RETURN(Conversation conversation,
-                        LoadStoredConversation(*client, session.id()));
+  ABSL_ASSIGN_OR_RETURN(Conversation conversation, LoadStoredConversation(*client, session.id()));
   if (!result.restored()) conversation.folder.clear();  // Its files have not moved.
   ABSL_ASSIGN_OR_RETURN(
       const PlacedConversation placed,

@@ -18,7 +18,9 @@ def play(stage: Stage) -> None:
 
     stage.tell("On this computer or any other, the link brings back the files and the turns.")
     folder = Path(laptop.home, "invoices")
-    [session] = re.findall(r"codex resume (\S+)", stage.show("yield", "take", link, "--into", folder))
+    [session] = re.findall(
+        r"codex resume (\S+)", stage.show("yield", "take", link, "--into", folder)
+    )
     laptop.cwd = folder
     steps = Write("invoice_test.py", "assert VAT == 0.2\n"), Say("The test is in.")
     laptop.ask("codex", stage.model.script("Carry on, please", *steps), "resume", session, "-")

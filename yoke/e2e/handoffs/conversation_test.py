@@ -55,9 +55,17 @@ def test_work_goes_on_in_either_agent_on_another_computer(new_computer, model, s
 
     model.script("Go on", Write("retry.py", "twice\n"), Say("Retries are covered."))
     permit = {"claude": "--dangerously-skip-permissions"}
-    resume(desktop, taken, "Go on", permit.get(target, "--dangerously-bypass-approvals-and-sandbox"))
+    resume(
+        desktop, taken, "Go on", permit.get(target, "--dangerously-bypass-approvals-and-sandbox")
+    )
     sent = model.saw("Go on", target)[0].text
-    earlier = ["Add the refund webhook", "refund.py", "checked-42", "Refunds are in.", "cover retries"]
+    earlier = [
+        "Add the refund webhook",
+        "refund.py",
+        "checked-42",
+        "Refunds are in.",
+        "cover retries",
+    ]
     assert [text for text in earlier if text not in sent] == []
     assert (folder / "retry.py").exists() and not (shop / "retry.py").exists()
 
@@ -97,7 +105,9 @@ def test_an_agent_hands_off_its_own_session_in_the_middle_of_a_turn(computer, mo
     computer.ask(agent, model.script("Pass it on", Shell("yield --task onward"), Say("Passed.")))
     [handoff] = computer.result("yield", "handoffs")["handoffs"]
     assert (handoff["agent"], handoff["title"]) == (HARNESS[agent], "Pass it on")
-    resume(computer, computer.result("yield", "take", handoff["id"]), model.script("Next", Say("Y")))
+    resume(
+        computer, computer.result("yield", "take", handoff["id"]), model.script("Next", Say("Y"))
+    )
     sent = model.saw("Next")[-1].text
     assert "Pass it on" in sent and "Passed." not in sent
 
@@ -106,7 +116,9 @@ def test_a_codex_fork_brings_the_history_that_is_only_in_its_parent(computer, mo
     install(computer, model, "codex")
     connect(computer)
     parent = add_webhook(computer, model, "codex")
-    forked = computer.ask("codex", model.script("Branch off", Say("Branched.")), "fork", parent, "-")
+    forked = computer.ask(
+        "codex", model.script("Branch off", Say("Branched.")), "fork", parent, "-"
+    )
     computer.ask("codex", model.script("Only the parent", Say("Hm.")), "resume", parent, "-")
     link = give(computer, "--session", json.loads(forked.splitlines()[0])["thread_id"])
     resume(computer, computer.result("yield", "take", link), "And now?")

@@ -83,7 +83,9 @@ def test_a_repository_without_a_remote_needs_no_clone(computer, new_computer, co
     assert files_in(folder) == files_in(shop)
     (folder / "more").write_text("more")
     desktop.run("yield", "done", "ok", cwd=folder)
-    assert computer.git("show", computer.result("yield", "pull", link)["branch"] + ":more") == "more"
+    assert (
+        computer.git("show", computer.result("yield", "pull", link)["branch"] + ":more") == "more"
+    )
 
 
 @pytest.mark.parametrize("taker_commits", [False, True])

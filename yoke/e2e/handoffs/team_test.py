@@ -43,7 +43,9 @@ def test_a_link_alone_grants_nothing(computer, person, server):
     for to, outsider in [("", member), ("named", member), ("team", stranger)]:
         handoff = computer.result("yield", *(["--to", to] if to else []))["handoff"]
         for command in ("show", "take", "pull", "cancel", "renew", "return"):
-            assert outsider.refusal("yield", command, handoff["link"])["code"] == "handoff_not_found"
+            assert (
+                outsider.refusal("yield", command, handoff["link"])["code"] == "handoff_not_found"
+            )
         outsider.refusal("yield", "restore", handoff["snapshot_id"])
         assert outsider.result("yield", "handoffs", "--all")["handoffs"] == []
         assert server.call(None, "handoffs.get", {"link": handoff["id"]})["status"] == 401
@@ -76,7 +78,9 @@ def test_a_teammate_gets_that_conversation_with_secrets_masked(computer, person,
     private = [BODY[:8], "private giraffe", "private instructions", "private afterthought"]
     assert [text for text in private if text in "".join(seen)] == []
     for hidden in (session.id, other.id):
-        assert server.call(token_of(mate), "capture.chunks", {"session_id": hidden})["status"] == 404
+        assert (
+            server.call(token_of(mate), "capture.chunks", {"session_id": hidden})["status"] == 404
+        )
 
 
 def test_a_file_that_looks_like_a_secret_waits_for_its_owners_decision(computer, person):

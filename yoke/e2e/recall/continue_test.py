@@ -100,5 +100,6 @@ def test_a_session_whose_file_the_agent_deleted_comes_back_as_a_copy(computer):
     session.path.unlink()
     result = computer.result("yield", "continue", "zebra")
     assert result["folder"] == str(computer.home) and session.id not in result["resume_command"]
-    assert "zebra" in session.path.with_stem(result["conversation_id"]).read_text()
+    [copy] = computer.home.glob(f".claude/projects/*/{result['conversation_id']}.jsonl")
+    assert "zebra" in copy.read_text()
     assert result["last_turns"][0]["prompt"] == "zebra"
