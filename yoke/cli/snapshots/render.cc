@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "relay/snapshot/line_diff.h"
+#include "yoke/engine/sessions/short_id.h"
 
 namespace yoke {
 namespace {
@@ -31,17 +32,13 @@ std::string_view Reason(std::string_view code) {
       {"too_large", "over 100 MiB"},
       {"over_budget", "over the budget"},
       {"nested_repository", "the files of a nested repository"},
+      {"paused", "written while capture was paused"},
       {"refused_by_git", "git cannot add it"},
       {"outside_sparse_checkout", "outside the sparse checkout"}};
   for (const auto& [known, words] : kReasons) {
     if (known == code) return words;
   }
   return code;
-}
-
-// Codex's ids begin with the time, so a short start of one would name many sessions.
-std::string_view ShortSession(std::string_view id) {
-  return id.size() == 36 && id[14] == '4' ? id.substr(0, 8) : id;
 }
 
 std::string Change(const api::FileTurn& turn, const api::FileHistory& history) {
@@ -90,7 +87,7 @@ void RenderWhy(const api::FileHistory& history, Terminal& out) {
   };
   for (const api::FileTurn& turn : history.turns()) {
     if (&turn != &history.turns(0)) out.Line();
-    out.Write(absl::StrCat(ShortSession(turn.session_id()), " turn ", turn.turn()), Style::kBold)
+    out.Write(absl::StrCat(ShortSessionId(turn.session_id()), " turn ", turn.turn()), Style::kBold)
         .Write(absl::StrCat("  ", When(turn.time()), "  ", turn.agent(), "  "))
         .Line(Change(turn, history), turn.indirect() ? Style::kWarning : Style::kPlain);
     field("  prompt:  ", turn.prompt());
@@ -107,7 +104,7 @@ void RenderFileTurns(const api::FileHistory& history, Terminal& out) {
   std::vector<Row> rows;
   for (const api::FileTurn& turn : history.turns()) {
     rows.push_back({When(turn.time()),
-                    ShortSession(turn.session_id()),
+                    ShortSessionId(turn.session_id()),
                     absl::StrCat(turn.turn()),
                     turn.agent(),
                     {Change(turn, history), turn.indirect() ? Style::kWarning : Style::kPlain},

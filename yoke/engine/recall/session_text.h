@@ -11,11 +11,9 @@
 #include "base/text.h"
 #include "relay/harness/manifest.h"
 #include "yoke/api/recall/recall.pb.h"
+#include "yoke/engine/sessions/short_id.h"  // IWYU pragma: export
 
 namespace yoke {
-
-// How ids are shown. Some agents' ids begin with the time, so eight characters are too few.
-inline std::string_view ShortSessionId(std::string_view id) { return id.substr(0, 13); }
 
 // The shell command that opens a session again in its folder. Empty if that cannot be said.
 inline std::string NativeResumeCommand(const api::RecalledSession& session) {

@@ -8,6 +8,7 @@
 #include "absl/time/time.h"
 #include "base/timestamp.h"
 #include "yoke/api/sessions/sessions.pb.h"
+#include "yoke/engine/sessions/short_id.h"  // IWYU pragma: export
 
 namespace yoke {
 
@@ -30,11 +31,6 @@ inline std::string_view JudgeLiveness(const api::Session& session, absl::Time no
 
 inline bool IsDeadLiveness(std::string_view liveness) {
   return liveness == "stale" || liveness == "ended" || liveness == "terminated";
-}
-
-// A UUID's first 13 characters: fewer would not tell apart those that start with the time.
-inline std::string_view ShortSessionId(std::string_view id) {
-  return id.size() == 36 ? id.substr(0, 13) : id;
 }
 
 }  // namespace yoke
