@@ -101,3 +101,12 @@ def test_injected_text_in_real_sessions_is_not_searched(computer, shared_session
     assert {session["agent"] for session in sessions} == {"claude-code", "codex"}
     for phrase in ("environment_context", "system-reminder", "local-command-caveat"):
         assert f"<{phrase}" not in computer.run("yield", "search", phrase, "--json").stdout
+
+
+def test_a_prompt_that_nearly_equals_the_query_comes_first(computer):
+    wanted = Transcript(computer).turn("Move the user table to the billing schema, please")
+    Transcript(computer).turn("billing table: move schema to user", "Moved user billing schema.")
+    log_in(computer)
+    assert found(computer, "move user table to billing schema")[0] == wanted.id
+    assert found(computer, "move user table to billing schema", "--limit", "1") == [wanted.id]
+    assert found(computer, "schema billing user table move")[0] != wanted.id

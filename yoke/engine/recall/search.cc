@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +26,7 @@ namespace {
 constexpr int kDefaultLimit = 10;
 constexpr int kMaxLimit = 1000;
 constexpr size_t kMaxQueryBytes = 2000;
+constexpr size_t kReadForWordOrder = 20;
 
 std::string_view NameOf(SearchField field) {
   switch (field) {
@@ -46,7 +48,6 @@ std::string_view NameOf(SearchField field) {
 absl::StatusOr<api::SearchMatch> Explain(Call& call, const CapturedSession& matched,
                                          const RankedSession& ranked) {
   api::SearchMatch match;
-  match.set_score(ranked.score);
   match.set_turn(ranked.best_turn);
   std::map<int, std::vector<capture::Turn>> turns;
   for (const SearchEvidence& evidence : ranked.evidence) {
@@ -71,6 +72,22 @@ absl::StatusOr<api::SearchMatch> Explain(Call& call, const CapturedSession& matc
     }
   }
   return match;
+}
+
+// The index has no word order, so the prompts of the leading few are read for it.
+absl::Status FavourWordOrder(Call& call, std::string_view query, const SessionRanker& ranker,
+                             std::span<SessionRanker::Place> order) {
+  order = order.first(std::min(order.size(), kReadForWordOrder));
+  if (order.size() < 2) return absl::OkStatus();
+  for (SessionRanker::Place& place : order) {
+    const RankedSession ranked = ranker.Explain(place);
+    if (ranked.evidence.size() < 2) continue;
+    const int number = std::max(ranked.best_turn, 1);  // A title is made from the first prompt.
+    ABSL_ASSIGN_OR_RETURN(const auto turns, LoadTurns(call, place.session, number, number));
+    if (!turns.empty()) place.score *= WordOrderFactor(query, turns[0].prompt());
+  }
+  std::ranges::stable_sort(order, std::ranges::greater(), &SessionRanker::Place::score);
+  return absl::OkStatus();
 }
 
 bool LooksLikeId(std::string_view text) {
@@ -122,9 +139,12 @@ absl::StatusOr<api::SearchResult> SearchSessions(Call& call, const api::SearchRe
   SessionRanker ranker(std::move(query));
   ABSL_RETURN_IF_ERROR(ScanIndex(call, FromTimestamp(request.since()), ranker));
 
+  std::vector<SessionRanker::Place> order = ranker.Order();
+  ABSL_RETURN_IF_ERROR(FavourWordOrder(call, text, ranker, order));
+
   // A conversation's subagents and further files are listed as one, at the place of the best.
   std::set<std::pair<std::string, std::string>> listed;
-  for (const SessionRanker::Place& place : ranker.Order()) {
+  for (const SessionRanker::Place& place : order) {
     ABSL_ASSIGN_OR_RETURN(const CapturedSession* matched, reader.Get(place.session));
     ABSL_ASSIGN_OR_RETURN(const CapturedSession* root, reader.Root(matched));
     if (root->session.conversation_id() == request.skip_conversation()) continue;
@@ -132,6 +152,7 @@ absl::StatusOr<api::SearchResult> SearchSessions(Call& call, const api::SearchRe
       continue;
     ABSL_ASSIGN_OR_RETURN(api::SearchMatch match, Explain(call, *matched, ranker.Explain(place)));
     if (match.words().empty()) continue;  // Another word has the same hash.
+    match.set_score(place.score);
     if (root != matched) match.set_subagent_id(matched->session.id());
     api::RecalledSession& session = *result.add_sessions();
     ABSL_ASSIGN_OR_RETURN(session, reader.Describe(root->session));

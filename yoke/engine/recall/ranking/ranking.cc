@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/container/flat_hash_set.h"
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "base/text.h"
@@ -22,6 +23,8 @@ constexpr double kAnywhereShare = 0.35;
 constexpr double kSecondReadingShare = 0.3;
 // What a turn keeps of its score when it has almost none of the query's words.
 constexpr double kPartialFloor = 0.5;
+// What the query as a phrase adds, however much else the prompt says.
+constexpr double kPhraseShare = 0.15;
 
 std::string Excerpt(std::string_view text, std::string_view word) {
   constexpr size_t kBefore = 40;
@@ -34,6 +37,21 @@ std::string Excerpt(std::string_view text, std::string_view word) {
   return Ellipsize(
       absl::StrCat(begin > 0 ? "…" : "", OneLine(Utf8Prefix(text.substr(begin), 8 * kCharacters))),
       kCharacters);
+}
+
+using WordPairs = absl::flat_hash_set<std::pair<SearchTerm, SearchTerm>>;
+
+WordPairs NeighbouringWords(std::string_view text) {
+  WordPairs pairs;
+  for (const std::string_view part : SearchedParts({SearchField::kPrompt, text})) {
+    SearchTerm before = kNoSearchTerm;
+    for (const SearchWord& word : SplitSearchWords(part)) {
+      if (word.compound) continue;
+      if (before != kNoSearchTerm) pairs.emplace(before, word.term);
+      before = word.term;
+    }
+  }
+  return pairs;
 }
 
 }  // namespace
@@ -157,6 +175,16 @@ std::vector<SessionRanker::Place> SessionRanker::Order() {
   }
   std::ranges::stable_sort(order, std::ranges::greater(), &Place::score);
   return order;
+}
+
+double WordOrderFactor(std::string_view query, std::string_view prompt) {
+  const WordPairs asked = NeighbouringWords(query);
+  if (asked.empty()) return 1;
+  const WordPairs written = NeighbouringWords(prompt);
+  const auto shared = static_cast<double>(
+      std::ranges::count_if(asked, [&](const auto& pair) { return written.contains(pair); }));
+  return 1 + kPhraseShare * shared / asked.size() +
+         (1 - kPhraseShare) * 2 * shared / (asked.size() + written.size());
 }
 
 SearchSighting FindSearchTerm(SearchTerm term, std::span<const SearchText> texts) {

@@ -96,6 +96,10 @@ class SessionRanker {
   int64_t total_length_ = 0;
 };
 
+// What a session's score is multiplied by for the prompt of its best turn: 1 if no two words follow
+// each other as in the query, and up to 2 for the query itself.
+double WordOrderFactor(std::string_view query, std::string_view prompt);
+
 struct SearchSighting {
   SearchField field = SearchField::kTitle;
   std::string found;    // The word as it is written there.
