@@ -81,8 +81,7 @@ struct Capturer::State {
   absl::Status LoadLocalRules() {
     ABSL_ASSIGN_OR_RETURN(Privacy privacy, ReadPrivacy(machine_home));
     const absl::Time now = absl::Now();
-    // A clock that was set back does not end a pause.
-    const bool paused = !privacy.pauses.empty() && privacy.pauses.back().until > now;
+    const bool paused = privacy.IsPaused(now);
     if (current && privacy == rules.privacy && paused == rules.paused) return absl::OkStatus();
     current = false;
     if (!privacy.pauses.empty()) {
@@ -248,7 +247,7 @@ class Capturer::Pass {
       {
         const std::lock_guard lock(mutex_);
         Locate(*progress.mutable_session());
-        *step.mutable_progress()->mutable_session() = progress.session();
+        Locate(*step.mutable_progress()->mutable_session());
         if (options_.on_step) options_.on_step(step, continues && !restarted);
         Advance(std::min(bytes, unread));
         if (options_.cancelled && options_.cancelled()) return sent = absl::CancelledError();

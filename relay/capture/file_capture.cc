@@ -1,8 +1,10 @@
 #include "relay/capture/file_capture.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -53,6 +55,18 @@ absl::StatusOr<bool> LimitToBeforePause(const FileJob& job, const capture::Progr
   return true;
 }
 
+capture::Append StepAt(const capture::Progress& progress) {
+  capture::Append step;
+  capture::Progress& sent = *step.mutable_progress();
+  *sent.mutable_name() = progress.name();
+  *sent.mutable_stamp() = progress.stamp();
+  *sent.mutable_cursor() = progress.cursor();
+  *sent.mutable_session() = progress.session();
+  sent.set_stale(progress.stale());
+  sent.set_revision(progress.revision());
+  return step;
+}
+
 class FileScan {
  public:
   FileScan(const FileJob& job, capture::Progress& progress, LineSource& source,
@@ -71,6 +85,7 @@ class FileScan {
     while (true) {
       const uint64_t begin = checker_.offset();
       std::vector<Block> runs;
+      unmoved_ = StepAt(progress_);
       if (IsWhole(block)) {
         runs = ScanBlock(block, *job_.file.format, job_.parser, filter, builder_,
                          *progress_.mutable_session());
@@ -118,8 +133,26 @@ class FileScan {
     }
     // A session of which every line is withheld is not even named.
     if (progress_.revision() == 0 && runs.empty()) return absl::OkStatus();
+    if (std::ranges::any_of(runs,
+                            [](const Block& run) { return run.bytes.size() > kPieceBytes; })) {
+      // All but the last piece go ahead of the cursor, where a scan that starts again replaces
+      // them.
+      runs = CutIntoPieces(runs);
+      for (const Block& piece : std::span(runs).first(runs.size() - 1)) {
+        capture::Append ahead = unmoved_;
+        ahead.mutable_progress()->set_revision(progress_.revision());
+        progress_.set_revision(progress_.revision() + 1);
+        ABSL_RETURN_IF_ERROR(Send(std::move(ahead), begin, {piece}, /*more=*/true));
+        begin = piece.offset + piece.bytes.size();
+      }
+      runs.erase(runs.begin(), runs.end() - 1);
+    }
     capture::Append step = NextStep(progress_);
     builder_.Flush(step);
+    return Send(std::move(step), begin, std::move(runs), more);
+  }
+
+  absl::Status Send(capture::Append step, uint64_t begin, std::vector<Block> runs, bool more) {
     step.set_begin_offset(restart_ ? 0 : begin);
     step.set_end_offset(std::numeric_limits<int64_t>::max());
     step.set_restart(std::exchange(restart_, false));
@@ -132,6 +165,7 @@ class FileScan {
   ContentChecker checker_;
   SessionBuilder builder_;
   bool restart_;
+  capture::Append unmoved_;  // A step that leaves the cursor before the block in hand.
 };
 
 }  // namespace
@@ -173,14 +207,7 @@ absl::StatusOr<FileOutcome> CaptureFile(const FileJob& job, capture::Progress& p
 }
 
 capture::Append NextStep(capture::Progress& progress) {
-  capture::Append step;
-  capture::Progress& sent = *step.mutable_progress();
-  *sent.mutable_name() = progress.name();
-  *sent.mutable_stamp() = progress.stamp();
-  *sent.mutable_cursor() = progress.cursor();
-  *sent.mutable_session() = progress.session();
-  sent.set_stale(progress.stale());
-  sent.set_revision(progress.revision());
+  capture::Append step = StepAt(progress);
   progress.set_revision(progress.revision() + 1);
   return step;
 }

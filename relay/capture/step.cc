@@ -54,6 +54,28 @@ std::vector<Block> ScanBlock(const Block& block, const TranscriptFormat& format,
   return runs;
 }
 
+std::vector<Block> CutIntoPieces(const std::vector<Block>& runs) {
+  std::vector<Block> pieces;
+  for (const Block& run : runs) {
+    size_t begin = 0;
+    const auto cut_at = [&](size_t end) {
+      if (end == begin) return;
+      pieces.push_back({run.offset + begin, run.bytes.substr(begin, end - begin), run.memory});
+      begin = end;
+    };
+    for (std::string_view rest = run.bytes; !rest.empty();) {
+      const size_t start = run.bytes.size() - rest.size();
+      const size_t size = TakeLine(rest).size();
+      if (size <= kPieceBytes) continue;
+      cut_at(start);
+      const size_t count = (size + kPieceBytes - 1) / kPieceBytes;
+      for (size_t i = 1; i <= count; ++i) cut_at(start + size * i / count);
+    }
+    cut_at(run.bytes.size());
+  }
+  return pieces;
+}
+
 absl::Status StepQueue::Push(capture::Append step, std::vector<Block> runs, bool in_background) {
   compressing_.push_back(std::async(in_background ? std::launch::async : std::launch::deferred,
                                     WithChunks, std::move(step), std::move(runs)));

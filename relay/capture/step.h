@@ -27,6 +27,11 @@ std::vector<Block> ScanBlock(const Block& block, const TranscriptFormat& format,
                              JsonLineParser& parser, LineFilter& filter, SessionBuilder& builder,
                              capture::Session& session);
 
+// The same bytes in pieces that any request can carry. A line over kPieceBytes shares no piece with
+// another, and each of its pieces has at least kBlockBytes.
+inline constexpr size_t kPieceBytes = 2 * kBlockBytes;
+std::vector<Block> CutIntoPieces(const std::vector<Block>& runs);
+
 // Keeps the order of its steps. Not thread-safe.
 class StepQueue {
  public:

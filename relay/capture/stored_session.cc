@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/status_macros.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "base/refusal.h"
 #include "relay/capture/compression.h"
@@ -44,6 +45,11 @@ capture::Progress StartOf(const TranscriptFormat& format, const capture::Session
 
 absl::Status ReadStoredLines(CaptureUplink& store, const std::string& session_id, ByteRange range,
                              absl::FunctionRef<absl::Status(uint64_t, std::string_view)> visit) {
+  uint64_t line_offset = 0;
+  std::string line;  // The pieces so far of one that CutIntoPieces() cut.
+  const auto finish_line = [&] {
+    return line.empty() ? absl::OkStatus() : visit(line_offset, std::exchange(line, {}));
+  };
   for (bool more = true; more && range.begin < range.end;) {
     ABSL_ASSIGN_OR_RETURN(const capture::ChunkPage page,
                           store.ReadChunks(session_id, range.begin, range.end));
@@ -54,11 +60,20 @@ absl::Status ReadStoredLines(CaptureUplink& store, const std::string& session_id
       const size_t last = LineStart(bytes, range.end - std::min(range.end, chunk.offset()));
       range.begin = chunk.offset() + chunk.size();
       if (first >= last) continue;
-      ABSL_RETURN_IF_ERROR(
-          visit(chunk.offset() + first, std::string_view(bytes).substr(first, last - first)));
+      const uint64_t offset = chunk.offset() + first;
+      const std::string_view lines = std::string_view(bytes).substr(first, last - first);
+      if (offset != line_offset + line.size()) ABSL_RETURN_IF_ERROR(finish_line());
+      const bool goes_on = lines.size() >= kBlockBytes && !absl::StrContains(lines, '\n');
+      if (line.empty() && !goes_on) {
+        ABSL_RETURN_IF_ERROR(visit(offset, lines));
+        continue;
+      }
+      if (line.empty()) line_offset = offset;
+      line += lines;
+      if (!goes_on) ABSL_RETURN_IF_ERROR(finish_line());
     }
   }
-  return absl::OkStatus();
+  return finish_line();
 }
 
 absl::Status ReadStoredEntries(CaptureUplink& store, const capture::Session& session,

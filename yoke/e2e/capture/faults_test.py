@@ -7,7 +7,18 @@ import time
 import pytest
 
 from benchmarks.capture.corpus import write_corpus
-from yoke.e2e.capture.lines import append, claude_file, log_in_without_daemon, raw, turn
+from yoke.e2e.capture.lines import (
+    LONG_AGO,
+    TWO,
+    append,
+    assistant,
+    claude_file,
+    log_in_without_daemon,
+    prompts,
+    raw,
+    turn,
+    user,
+)
 from yoke.e2e.rig.computer import eventually
 from yoke.e2e.rig.marks import on_every_connection
 
@@ -58,3 +69,31 @@ def test_capture_goes_on_when_the_store_is_back(computer, postgres):
     finally:
         postgres.start()
     eventually(lambda: raw(computer) == data)
+
+
+@pytest.mark.parametrize("connection", ["https"])
+def test_a_line_larger_than_any_request_is_kept(computer):
+    log_in_without_daemon(computer, "--yes")
+    noise = random.Random(SEED).randbytes(70 << 20).replace(b"\n", b" ")
+    data = append(claude_file(computer), turn("first", LONG_AGO) + turn("second") + noise)
+    other = append(claude_file(computer, TWO), turn("other"))
+    computer.run("yield", "sync")
+    assert (raw(computer) == data, raw(computer, TWO)) == (True, other)
+    data += append(claude_file(computer), b"\n" + turn("third"))
+    computer.run("yield", "sync")
+    computer.run("yield", "forget", "--until", "2026-01-02T00:00:00Z", "--yes")
+    assert prompts(computer) == [(2, "second"), (3, "third")]
+    assert computer.result("yield", "status", code=1)["captured"]["damaged_lines"] == 1
+    assert hash(raw(computer)) == hash(data.split(b"\n", 2)[2])
+
+
+def test_a_long_line_is_read_whole_from_its_pieces(computer):
+    prompt = "word " * (4 << 20)
+    data = append(claude_file(computer), turn("first") + turn("second")[:-1])
+    log_in_without_daemon(computer)
+    data += append(claude_file(computer), b"\n" + user(prompt) + assistant("Done."))
+    computer.run("yield", "sync")
+    computer.run("yield", "sync", "--rebuild")
+    assert hash(raw(computer)) == hash(data)
+    assert [number for number, _ in prompts(computer)] == [1, 2, 3]
+    assert computer.result("yield", "status", code=1)["captured"]["damaged_lines"] == 0
