@@ -47,11 +47,8 @@ class Evaluation {
 
   absl::StatusOr<std::string> Run() {
     ABSL_ASSIGN_OR_RETURN(connection_, FindConnection(config_, config_.active));
-    // The agent may have claimed or parked a moment ago, and a worker is woken for a message.
-    if (event_.kind == HookKind::kStopping ||
-        (event_.kind == HookKind::kPrompt && connection_->transport != Connection::kLocal)) {
-      host_.Synchronise(*connection_, Urgency::kAwaited);
-    }
+    // The agent may have claimed or parked a moment ago.
+    if (event_.kind == HookKind::kStopping) host_.Synchronise(*connection_, Urgency::kAwaited);
     ABSL_ASSIGN_OR_RETURN(const std::string text, DecideAndRecord());
     if (urgency_) host_.Synchronise(*connection_, *urgency_);
     if (capture_connection_ != nullptr) host_.Synchronise(*capture_connection_, Urgency::kNow);
@@ -126,12 +123,21 @@ class Evaluation {
     if (decision.report) {
       ABSL_RETURN_IF_ERROR(Outbox(HooksFolder(connection_->name)).Append(*decision.report));
       urgency_ = UrgencyOf(*decision.report, first);
+      // A store elsewhere is worth a wait only to a worker that starts: it may be woken for mail.
+      const bool worker_starts =
+          !call_.launch_id.empty() && (first || event_.kind == HookKind::kSessionStarted);
+      if (urgency_ == Urgency::kAwaited && connection_->transport != Connection::kLocal &&
+          !worker_starts) {
+        urgency_ = Urgency::kNow;
+      }
     }
     if (captured && !captured_here) {
       capture_connection_ =
           OrNoted<const Connection*>(ReportToCapture(*login, decision, memory), nullptr);
     }
-    ABSL_RETURN_IF_ERROR(locked.Save());
+    // The receipt is on its way, so the agent must get the mail even if the disk is full.
+    if (const absl::Status saved = locked.Save(); !saved.ok())
+      NoteHookFailure(HooksFolder(), saved);
     if (decision.has_room) {
       AddParagraph(decision.text, LocalInbox(MachineHome()).TakeForSession(event_.session_id));
     }

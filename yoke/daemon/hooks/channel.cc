@@ -40,7 +40,7 @@ void HookChannel::Synchronise(HookHost::Urgency urgency) {
   const uint64_t ticket = ++asked_;
   urgent_.Set();
   work_.Set();
-  if (slow_) return;
+  if (slow_ || (remote_ && absl::Now() - round_began_ > Patience(remote_))) return;
   if (!round_ended_.wait_for(lock, absl::ToChronoMilliseconds(Patience(remote_)),
                              [&] { return served_ >= ticket; })) {
     slow_ = remote_;
@@ -66,15 +66,18 @@ void HookChannel::Send() {
     std::unique_lock lock(mutex_);
     const uint64_t ticket = asked_;
     const bool refresh = ticket > served_ || failed;
+    round_began_ = absl::Now();
     lock.unlock();
 
-    const absl::Time start = absl::Now();
     const absl::Status status = SendOnce(refresh);
     daemon_.Report("hooks (" + connection_ + ")", status);
     failed = !status.ok();
     lock.lock();
     served_ = ticket;
-    if (refresh || failed) slow_ = failed || (remote_ && absl::Now() - start > Patience(remote_));
+    const bool late = failed || (remote_ && absl::Now() - round_began_ > Patience(remote_));
+    // A round that did not refresh may have sent nothing, so its speed proves nothing.
+    if (refresh || late) slow_ = late;
+    round_began_ = absl::InfiniteFuture();
     lock.unlock();
     round_ended_.notify_all();
 

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "absl/status/status.h"
+#include "absl/time/time.h"
 #include "base/poll.h"
 #include "yoke/daemon/service.h"
 #include "yoke/hook/evaluate.h"
@@ -36,9 +37,10 @@ class HookChannel {
 
   std::mutex mutex_;
   std::condition_variable round_ended_;
-  uint64_t asked_ = 0;   // Counts the requests for a round that refreshes the briefs.
+  uint64_t asked_ = 1;   // Counts the requests for a round that refreshes the briefs.
   uint64_t served_ = 0;  // The latest of them whose round has ended.
-  bool slow_ = false;    // No hook waits until a round has been quick again.
+  bool slow_ = remote_;  // No hook waits until a round has been quick.
+  absl::Time round_began_ = absl::InfiniteFuture();  // While one is under way.
 
   std::jthread sender_;
   std::jthread listener_;

@@ -22,6 +22,9 @@ def laptop(computer):
     return computer
 
 
+locally_and_over_https = pytest.mark.parametrize("connection", ["local", "https"])
+
+
 @pytest.fixture(params=["relay", "no relay"])
 def either(request, laptop):
     """Without the relay, its lock is held so that no hook can start one."""
@@ -33,7 +36,11 @@ def either(request, laptop):
 
 
 def record(session):
-    return session.computer.result("yoke", "sessions", "get", session.id)
+    """Waits for the session's first report."""
+    argv = ["yoke", "sessions", "get", session.id, "--json"]
+    return eventually(
+        lambda: json.loads(session.computer.run(*argv, code=None).stdout).get("result")
+    )
 
 
 def events(session):
@@ -46,7 +53,10 @@ def test_the_hook_program_needs_only_libc():
     assert [line.split()[0] for line in listing.splitlines() if "=>" in line] == ["libc.so.6"]
 
 
-def test_a_session_is_followed_without_its_words(either):
+@locally_and_over_https
+def test_a_session_is_followed_without_its_words(either, connection, request):
+    if connection == "https" and "no relay" in request.node.name:
+        pytest.skip("only the relay talks to a server")
     session = Session(either)
     assert session.id in session.fire("SessionStart")
     assert session.fire("UserPromptSubmit", prompt="private-words") == ""
@@ -103,6 +113,7 @@ def test_stops_are_held_for_unfinished_work(laptop):
     assert record(session)["claims"] == ["SHOP-1"]
 
 
+@locally_and_over_https
 def test_each_event_counts_once_whichever_files_bring_it(laptop):
     (laptop.home / ".cursor").mkdir()
     laptop.run("yoke", "hook", "install")
@@ -127,6 +138,7 @@ def test_each_event_counts_once_whichever_files_bring_it(laptop):
 
 
 @pytest.mark.parametrize("keep_out", [["pause"], ["exclude", "."]])
+@locally_and_over_https
 def test_a_private_session_sends_nothing_until_it_claims(laptop, keep_out):
     laptop.run("yoke", "items", "create", "Add refunds")
     laptop.run("yield", *keep_out)
@@ -142,6 +154,7 @@ def test_a_private_session_sends_nothing_until_it_claims(laptop, keep_out):
     assert not [word for word in ["some-model", "SomeTool", str(laptop.cwd)] if word in stored]
 
 
+@locally_and_over_https
 def test_outside_a_project_only_a_login_makes_sessions_known(laptop):
     (laptop.home / ".claude").mkdir()
     assert Session(laptop, laptop.home).fire("SessionStart") == ""
@@ -154,6 +167,7 @@ def test_outside_a_project_only_a_login_makes_sessions_known(laptop):
     assert not record(session).get("project_id")
 
 
+@locally_and_over_https
 def test_bad_input_never_breaks_the_agent_and_status_names_it(either):
     for payload in ["", "[1]", '{"session_id": "../../escape"}', '{"session_id": "s", "cwd": ']:
         done = either.run("yoke-hook", "PreToolUse", stdin=payload)
@@ -200,3 +214,26 @@ def test_reports_wait_for_a_database_that_is_down(laptop, postgres):
     eventually(lambda: laptop.result("yoke", "sessions", "list", "--all")["sessions"])
     eventually(lambda: record(session)["state"] == "ended")
     assert events(session).count("HarnessToolCallStarted") == 2
+
+
+@pytest.mark.parametrize("connection", ["https"])
+def test_hooks_answer_from_local_state_while_the_server_hangs(laptop, server):
+    laptop.run("yoke", "items", "create", "Add refunds")
+    holder, newcomer = Session(laptop), Session(laptop)
+    holder.fire("SessionStart")
+    holder.yoke("claims", "work", "acquire", "--item", "SHOP-1")
+    sent = laptop.result("yoke", "say", "--item", "SHOP-1", "Mind the cents.")
+    briefs = laptop.yoke_home / "hooks/connections/shared/briefs"
+    eventually(lambda: laptop.run("grep", "-rl", "Mind the cents", briefs, code=None).stdout)
+
+    server.replicas[server.port].send_signal(signal.SIGSTOP)
+    assert newcomer.id in newcomer.fire("SessionStart")
+    assert "Mind the cents." in holder.fire("UserPromptSubmit")
+    assert "SHOP-1 (Add refunds)" in holder.fire("Stop")
+    for event in ["UserPromptSubmit", "PreToolUse", "Stop", "SessionEnd"]:
+        assert newcomer.fire(event) == ""
+    server.replicas[server.port].send_signal(signal.SIGCONT)
+
+    eventually(lambda: record(newcomer)["state"] == "ended")
+    assert events(newcomer).count("HarnessToolCallStarted") == 1
+    assert laptop.result("yoke", "messages", "get", sent["id"])["state"] == "injected"
