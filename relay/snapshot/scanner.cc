@@ -81,7 +81,17 @@ class Scanner : public CheckoutScanner {
     contents.insert(state_.converted.begin(), state_.converted.end());
 
     std::vector<FormerFile> later = Rewind(options);
+    const std::vector<std::string> paused = WrittenWhilePaused(options, later);
+    for (const std::string& path : paused) {
+      std::optional<ScannedFile> indexed;
+      if (const IndexEntry* entry = FindIndexEntry(repository_.index(), path)) {
+        indexed = {.mode = entry->mode, .id = entry->id, .own_id = entry->id};
+      }
+      later.push_back({path, state_.table.Set(path, indexed)});
+    }
     CheckoutSnapshot snapshot = Describe(std::move(contents));
+    for (const std::string& path : paused) snapshot.left_out.push_back({path, Omission::kPaused});
+    std::ranges::stable_sort(snapshot.left_out, {}, &LeftOutPath::path);
     for (; !later.empty(); later.pop_back()) state_.table.Set(later.back().path, later.back().file);
     snapshot.full_scan = *full_scan;
     return snapshot;
@@ -116,6 +126,41 @@ class Scanner : public CheckoutScanner {
     std::erase_if(history_, [&](const FormerFile& former) { return former.until < oldest; });
     if (history_.size() > kHistorySize) history_ = {};
     return undo;
+  }
+
+  // Those whose content is not the index's.
+  std::vector<std::string> WrittenWhilePaused(const TakeOptions& options,
+                                              const std::vector<FormerFile>& rewound) {
+    std::vector<std::string> paths;
+    if (options.pauses.empty()) return paths;
+    const auto paused_at = [&](timespec stamp) {
+      const absl::Time time = absl::TimeFromTimespec(stamp);
+      return std::ranges::any_of(options.pauses, [&](const auto& pause) {
+        return pause.first - kFileClockTick <= time && time < pause.second;
+      });
+    };
+    absl::flat_hash_set<std::string_view> former;  // The file on disk is a later version.
+    for (const FormerFile& file : rewound) former.insert(file.path);
+    const auto& index = repository_.index();
+    auto entry = index.begin();
+    for (const auto& [path, file] : state_.table.files()) {
+      while (entry != index.end() && entry->path < path) ++entry;
+      if (file.mode == kGitlinkMode ||
+          (entry != index.end() && entry->path == path && entry->id == file.id)) {
+        continue;
+      }
+      if (former.contains(path) && paused_versions_.contains(file.id)) {
+        paths.push_back(path);
+        continue;
+      }
+      // A copy may keep an older time of writing, and a file that is moved keeps only that.
+      if (struct stat status = {}; lstat(JoinPath(root(), path).c_str(), &status) == 0 &&
+                                   (paused_at(status.st_mtim) || paused_at(status.st_ctim))) {
+        paths.push_back(path);
+        paused_versions_.insert(file.id);
+      }
+    }
+    return paths;
   }
 
   absl::Status Proceed() const {
@@ -240,6 +285,7 @@ class Scanner : public CheckoutScanner {
   ScanState state_;
   CheckoutWatch watch_;
   std::vector<FormerFile> history_;
+  absl::flat_hash_set<ObjectId> paused_versions_;
   std::vector<std::string> excluded_;  // Relative to the root.
   absl::Time deadline_;
   absl::Time last_full_scan_;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -34,6 +35,9 @@ struct TakeOptions {
   // (relative paths) that changed since the previous snapshot, whatever its time.
   absl::Time as_of = absl::InfiniteFuture();
   std::vector<std::string> written;
+
+  // From and until. A file that was last written in one of these is given as the index has it.
+  std::vector<std::pair<absl::Time, absl::Time>> pauses;
 };
 
 // Not thread-safe.

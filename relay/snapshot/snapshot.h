@@ -20,6 +20,7 @@ enum class Omission : uint8_t {
   kUnreadable,
   kRefusedByGit,  // A filter failed, or git accepts no such name or kind of file.
   kOutsideSparseCheckout,
+  kPaused,  // It is given as the index has it, if that has it.
 };
 
 struct LeftOutPath {

@@ -35,6 +35,8 @@ std::string_view OmissionName(Omission reason) {
       return "refused_by_git";
     case Omission::kOutsideSparseCheckout:
       return "outside_sparse_checkout";
+    case Omission::kPaused:
+      return "paused";
   }
   return "";
 }

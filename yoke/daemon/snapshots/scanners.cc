@@ -1,18 +1,21 @@
 #include "yoke/daemon/snapshots/scanners.h"
 
-#include <malloc.h>
-
 #include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <utility>
+#include <vector>
 
 #include "absl/status/status_macros.h"
 #include "absl/time/clock.h"
+#include "base/memory/release.h"
 #include "yoke/client/snapshots/checkout.h"
+#include "yoke/daemon/snapshots/idle.h"
 
 namespace yoke {
 namespace {
 
 constexpr size_t kMaxScanners = 16;
-constexpr absl::Duration kIdleTime = absl::Minutes(30);
 
 }  // namespace
 
@@ -42,15 +45,28 @@ absl::StatusOr<CheckoutSnapshot> Scanners::Take(const Checkout& checkout,
                                            .watch = true,
                                            .cancelled = [this] { return stopping_.IsSet(); }}));
   }
-  return entry->scanner->Take(options);
+  ABSL_ASSIGN_OR_RETURN(CheckoutSnapshot taken, entry->scanner->Take(options));
+  entry->files = taken.files;
+  return taken;
 }
 
 void Scanners::DropIdle() {
   const std::lock_guard lock(mutex_);
-  const absl::Time oldest = absl::Now() - kIdleTime;
-  if (std::erase_if(entries_, [&](const auto& pair) { return pair.second->used < oldest; }) > 0) {
-    malloc_trim(0);
+  if (entries_.empty()) return;
+  std::vector<std::pair<absl::Time, std::string>> by_use;
+  by_use.reserve(entries_.size());
+  for (const auto& [root, entry] : entries_) by_use.emplace_back(entry->used, root);
+  std::ranges::sort(by_use, std::greater());
+  uint64_t kept = 0;
+  for (const auto& [used, root] : by_use) {
+    const uint64_t files = entries_[root]->files;
+    if (KeepsIdleScanner(absl::Now() - used, kept + files)) {
+      kept += files;
+    } else {
+      entries_.erase(root);
+    }
   }
+  ReleaseFreeMemory();
 }
 
 }  // namespace yoke

@@ -3,6 +3,8 @@
 #ifndef YOKE_DAEMON_SNAPSHOTS_SCANNERS_H_
 #define YOKE_DAEMON_SNAPSHOTS_SCANNERS_H_
 
+#include <atomic>
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -32,6 +34,7 @@ class Scanners {
     std::unique_ptr<CheckoutScanner> scanner;
     std::string git_dir;
     absl::Time used;
+    std::atomic<uint64_t> files = 0;
   };
 
   std::shared_ptr<Entry> EntryOf(const Checkout& checkout);

@@ -21,6 +21,7 @@
 #include "base/timestamp.h"
 #include "relay/capture/live_turn.h"
 #include "relay/capture/login.h"
+#include "relay/capture/privacy.h"
 #include "yoke/client/snapshots/checkout.h"
 #include "yoke/client/snapshots/identity.h"
 #include "yoke/config/home.h"
@@ -35,6 +36,7 @@ constexpr absl::Duration kMaxAwait = absl::Seconds(5);
 constexpr absl::Duration kClockSlack = absl::Milliseconds(100);
 constexpr absl::Duration kPlausibleDelay = absl::Minutes(1);
 constexpr absl::Duration kLongestTurn = absl::Hours(24);
+constexpr absl::Duration kTidyingInterval = absl::Seconds(20);
 constexpr size_t kMaxCheckoutsReported = 16;
 
 struct TurnEvent {
@@ -111,9 +113,12 @@ class SnapshotService : public Service {
   void Run() override {
     std::thread uploading([this] { uploader_.Run(); });
     TurnEvents& events = TurnEvents::Get();
+    absl::Time tidied = absl::Now();
     for (bool running = true; running;) {
-      running = daemon_.Sleep(absl::Minutes(5), nullptr, events.fd());
+      running = daemon_.Sleep(kTidyingInterval, nullptr, events.fd());
       for (auto batch = events.TakeAll(); !batch.empty(); batch.pop_front()) Follow(batch.front());
+      if (absl::AbsDuration(absl::Now() - tidied) < kTidyingInterval) continue;
+      tidied = absl::Now();
       scanners_.DropIdle();
       const absl::Time oldest = absl::Now() - kLongestTurn;
       std::erase_if(open_, [&](const auto& pair) { return pair.second.began < oldest; });
@@ -185,7 +190,10 @@ class SnapshotService : public Service {
     }
     ABSL_ASSIGN_OR_RETURN(const auto login, ReadCaptureLogin(MachineHome()));
     if (!login) return absl::OkStatus();
-    ABSL_ASSIGN_OR_RETURN(const TakeOptions options, PermittedSnapshot(checkout, folder));
+    ABSL_ASSIGN_OR_RETURN(TakeOptions options, PermittedSnapshot(checkout, folder));
+    ABSL_ASSIGN_OR_RETURN(const Privacy privacy, ReadPrivacy(MachineHome()));
+    for (const TimeSpan& pause : privacy.pauses)
+      options.pauses.emplace_back(pause.from, pause.until);
     auto open = open_.find(session.id());
     if (open == open_.end() || open->second.number != turn.number() ||
         open->second.root != checkout.root) {

@@ -1,9 +1,11 @@
 #include "yoke/daemon/snapshots/uploader.h"
 
+#include <deque>
 #include <utility>
 
 #include "absl/status/status_macros.h"
 #include "absl/time/clock.h"
+#include "base/refusal.h"
 #include "relay/capture/login.h"
 #include "yoke/client/snapshots/queue.h"
 #include "yoke/client/snapshots/remote_objects.h"
@@ -13,6 +15,7 @@ namespace yoke {
 namespace {
 
 constexpr std::string_view kReporter = "snapshot upload";
+constexpr size_t kMaxHeld = 8;
 
 absl::Status Queue(const Upload& upload) {
   if (upload.objects == nullptr) return absl::OkStatus();
@@ -58,6 +61,7 @@ absl::Status Uploader::Send(const Upload& upload) {
 
 void Uploader::Run() {
   bool unreachable = false;
+  std::deque<Upload> held;  // Neither the store nor the disk had room for them.
   const auto settle = [&](const absl::Status& status) {
     unreachable = absl::IsUnavailable(status);
     daemon_.Report(kReporter, status);
@@ -66,11 +70,20 @@ void Uploader::Run() {
   };
   while (!daemon_.stopping().IsSet()) {
     const bool due = absl::Now() >= retry_at_;
-    if (const std::optional<Upload> upload = Next()) {
+    if (due && !held.empty()) {
+      const std::lock_guard lock(mutex_);
+      for (; !held.empty(); held.pop_back()) uploads_.push_front(std::move(held.back()));
+    }
+    if (std::optional<Upload> upload = Next()) {
       if (due) settle(Send(*upload));
       if (retry_at_ == absl::InfinitePast()) continue;
-      if (const absl::Status queued = Queue(*upload); !queued.ok())
-        daemon_.Report(kReporter, queued);
+      const absl::Status queued = Queue(*upload);
+      if (!queued.ok()) daemon_.Report(kReporter, queued);
+      if (RefusalCode(queued) == "disk_full") {
+        upload->work = nullptr;
+        held.push_back(*std::move(upload));
+        if (held.size() > kMaxHeld) held.pop_front();
+      }
       continue;
     }
     if (due && CountQueuedSnapshots() > 0) {
@@ -82,6 +95,7 @@ void Uploader::Run() {
     const bool retrying = retry_at_ != absl::InfinitePast() && (!due || retry_at_ > absl::Now());
     daemon_.Sleep(retrying ? retry_at_ - absl::Now() : absl::Minutes(1), nullptr, added_.fd());
   }
+  for (Upload& upload : held) Add(std::move(upload));
 }
 
 void Uploader::Finish() {

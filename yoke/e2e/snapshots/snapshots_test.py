@@ -243,3 +243,37 @@ def test_snapshots_taken_while_the_store_is_away_follow_later(computer, shop, po
     restored = computer.result("yield", "restore", session.id, "--turn", 2)["directory"]
     assert files_in(restored) == {"README.md": b"# shop\n", "a": b"2\n"}
     eventually(lambda: not queue.exists())
+
+
+def test_a_file_written_during_a_pause_stays_out_until_it_is_written_again(computer, shop):
+    session = Session(computer, shop)
+    session.work("first", {"a.txt": "one\n"})
+    session.diff()
+    session.prompt("a turn that outlasts the pause")
+    computer.run("yield", "sync")
+    computer.run("yield", "pause")
+    (shop / "diary.txt").write_text("private\n")
+    (shop / "README.md").write_text("private\n")
+    computer.run("yield", "resume")
+    computer.run("yield", "sync")
+    session.write("b.txt", "two\n")
+    session.answer()
+    diff = session.diff()
+    assert changes(diff) == [("b.txt", "added", False)]
+    left_out = [(file["path"], file["reason"]) for file in diff["snapshot"]["left_out"]]
+    assert left_out == [("README.md", "paused"), ("diary.txt", "paused")]
+    restored = files_in(computer.result("yield", "restore", session.id)["directory"])
+    assert restored == {"README.md": b"# shop\n", "a.txt": b"one\n", "b.txt": b"two\n"}
+    assert bytes.fromhex(computer.git("hash-object", "diary.txt")) not in stored_bytes(computer)
+
+    session.work("third", {"diary.txt": "public\n"})
+    assert [file["path"] for file in session.diff()["snapshot"]["left_out"]] == ["README.md"]
+
+
+def test_why_and_ps_shorten_an_id_alike(computer, shop):
+    session = Session(computer, shop)
+    session.work("first", {"a.txt": "one\n"})
+    session.diff()
+    computer.run("yield", "sync")
+    for argv in (["why", "a.txt"], ["files", "a.txt"], ["ps", "--all"]):
+        assert session.id[:13] in computer.run("yield", *argv).stdout.split()
