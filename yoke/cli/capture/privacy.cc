@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,9 +20,11 @@
 #include "yoke/api/flag.pb.h"
 #include "yoke/cli/capture/connection.h"
 #include "yoke/cli/capture/extensions.h"
+#include "yoke/cli/capture/local_traces.h"
 #include "yoke/cli/capture/wording.h"
 #include "yoke/cli/command.h"
 #include "yoke/client/capture/uplink.h"
+#include "yoke/hook/uplink.h"
 
 namespace yoke {
 namespace {
@@ -111,6 +114,11 @@ std::string Extent(const api::ForgetResult& result) {
 
 absl::StatusOr<api::ForgetResult> Forget(Context& context, const api::ForgetRequest& request) {
   ABSL_RETURN_IF_ERROR(UseCaptureConnection(context));
+  ABSL_ASSIGN_OR_RETURN(Client* const client, context.client());
+  // What waits in the outbox may be all there is of the session.
+  ABSL_ASSIGN_OR_RETURN(const Config* const config, context.config());
+  ABSL_ASSIGN_OR_RETURN(const std::optional<CaptureLogin> login, ReadCaptureLogin(MachineHome()));
+  ABSL_RETURN_IF_ERROR(SendHookReports(*client, login ? login->connection : config->active));
   if (!request.yes() || request.dry_run()) {
     api::ForgetRequest trial = request;
     trial.set_dry_run(true);
@@ -123,7 +131,9 @@ absl::StatusOr<api::ForgetResult> Forget(Context& context, const api::ForgetRequ
     }
   }
   ABSL_ASSIGN_OR_RETURN(auto result, context.Call<api::ForgetResult>("capture.forget", request));
-  ABSL_ASSIGN_OR_RETURN(Client* const client, context.client());
+  std::set<std::string> conversations;
+  for (const std::string& id : result.sessions()) conversations.insert(id.substr(0, id.find('~')));
+  ABSL_RETURN_IF_ERROR(EraseLocalTraces(conversations));
   ClientUplink uplink(*client);
   ABSL_RETURN_IF_ERROR(Capturer(MachineHome(), {}, uplink).RebuildStale());
   for (const CaptureFollowUp& follow_up : Registered<CaptureFollowUp>::All()) {

@@ -13,10 +13,13 @@
 #include <vector>
 
 #include "absl/status/status_macros.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
 #include "base/file.h"
 #include "base/refusal.h"
 #include "base/timestamp.h"
 #include "yoke/engine/capture/archive.h"
+#include "yoke/engine/capture/forgotten.h"
 #include "yoke/engine/capture/functions.h"
 #include "yoke/engine/capture/rows.h"
 
@@ -28,10 +31,34 @@ class Forgetting {
   Forgetting(Call& call, bool dry_run, std::vector<CapturedSession> all)
       : call_(call), dry_run_(dry_run), all_(std::move(all)) {}
 
-  absl::Status Session(std::string_view prefix) {
-    ABSL_ASSIGN_OR_RETURN(const CapturedSession named, FindCapturedSession(call_, prefix));
-    return EraseFamily(named);
+  // `known` are the conversations in the scope that other domains have heard of.
+  absl::Status Session(std::string_view prefix, std::set<std::string> known) {
+    const absl::StatusOr<CapturedSession> named = FindCapturedSession(call_, prefix);
+    if (!named.ok() && (known.empty() || !absl::IsNotFound(named.status()))) return named.status();
+    if (named.ok() && named->session.id() == prefix) return EraseFamily(*named);
+    if (known.contains(std::string(prefix))) return Uncaptured({std::string(prefix)}, true);
+    if (named.ok()) known.insert(named->session.conversation_id());
+    if (known.size() > 1) {
+      return Refusal("session_ambiguous",
+                     absl::StrCat("\"", prefix, "\" starts more than one session, such as ",
+                                  *known.begin(), " and ", *known.rbegin(), "."),
+                     "Give more of the id.", absl::StatusCode::kInvalidArgument);
+    }
+    return named.ok() ? EraseFamily(*named) : Uncaptured(known, true);
   }
+
+  // Those of `known` that only their hooks saw. With `for_good`, their later lines stay out too.
+  absl::Status Uncaptured(std::set<std::string> known, bool for_good) {
+    for (const CapturedSession& captured : all_) known.erase(captured.session.conversation_id());
+    for (const std::string& id : known) {
+      if (for_good) ABSL_RETURN_IF_ERROR(AddRule("session", id, 0, 0));
+      conversations_.insert(id);
+      result_.add_sessions(id);
+    }
+    return absl::OkStatus();
+  }
+
+  const std::set<std::string>& conversations() const { return conversations_; }
 
   absl::Status Folder(const std::string& folder) {
     ABSL_RETURN_IF_ERROR(AddRule("folder", folder, 0, absl::ToUnixMillis(call_.now())));
@@ -107,6 +134,9 @@ class Forgetting {
 
   absl::Status EraseWhole(const CapturedSession& captured) {
     erased_.insert(captured.key);
+    if (captured.session.conversation_id() != captured.session.parent_id()) {
+      conversations_.insert(captured.session.conversation_id());
+    }
     result_.add_sessions(captured.session.id());
     result_.set_turns(result_.turns() + captured.session.turn_count());
     if (dry_run_) return absl::OkStatus();
@@ -144,6 +174,7 @@ class Forgetting {
   std::vector<CapturedSession> all_;
   std::set<int64_t> erased_;
   std::set<std::string> gone_ids_;
+  std::set<std::string> conversations_;  // Those that go whole.
   api::ForgetResult result_;
 };
 
@@ -160,20 +191,38 @@ absl::StatusOr<api::ForgetResult> Forget(Call& call, const api::ForgetRequest& r
   }
   ABSL_ASSIGN_OR_RETURN(auto all, SelectCapturedSessions(call, "1 = 1 ORDER BY session_key", {}));
   Forgetting forgetting(call, request.dry_run(), std::move(all));
+  ForgetScope scope{.session = std::string(absl::StripAsciiWhitespace(request.session())),
+                    .folder = request.folder()};
   if (period) {
-    const absl::Time since = FromTimestamp(request.since());
-    const absl::Time until =
+    scope.since = FromTimestamp(request.since());
+    scope.until =
         request.has_until() ? std::min(FromTimestamp(request.until()), call.now()) : call.now();
-    if (since >= until) {
+    if (!scope.is_period()) {
       return UsageError("That period is empty, or has not begun.",
                         "Give a --since before --until. To keep the future out, use yield pause.");
     }
-    ABSL_RETURN_IF_ERROR(forgetting.Period(absl::ToUnixMillis(since), absl::ToUnixMillis(until)));
-  } else {
-    ABSL_RETURN_IF_ERROR(request.folder().empty() ? forgetting.Session(request.session())
-                                                  : forgetting.Folder(request.folder()));
   }
-  if (!request.dry_run()) call.ScrubAfterCommit();
+  std::set<std::string> known;
+  for (const ForgetObserver& observer : Registered<ForgetObserver>::All()) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> found, observer.find(call, scope));
+    known.insert(found.begin(), found.end());
+  }
+  if (period || !scope.folder.empty()) {
+    ABSL_RETURN_IF_ERROR(
+        period ? forgetting.Period(absl::ToUnixMillis(scope.since), absl::ToUnixMillis(scope.until))
+               : forgetting.Folder(scope.folder));
+    ABSL_RETURN_IF_ERROR(forgetting.Uncaptured(std::move(known), /*for_good=*/!period));
+  } else {
+    ABSL_RETURN_IF_ERROR(forgetting.Session(scope.session, std::move(known)));
+  }
+  if (!request.dry_run()) {
+    for (const ForgetObserver& observer : Registered<ForgetObserver>::All()) {
+      call.AtEnd([observer, scope, gone = forgetting.conversations()](Call& end) {
+        return observer.erase(end, scope, gone);
+      });
+    }
+    call.ScrubAfterCommit();
+  }
   return std::move(forgetting).Result();
 }
 

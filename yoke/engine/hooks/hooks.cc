@@ -1,10 +1,13 @@
 // What hooks tell the universe, and ask of it.
 
+#include <algorithm>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/status/status_macros.h"
 #include "absl/time/time.h"
+#include "base/file.h"
 #include "base/refusal.h"
 #include "relay/hooks/hooks.pb.h"
 #include "yoke/api/flag.pb.h"
@@ -76,9 +79,39 @@ absl::Status Bind(Call& call, const Report& report) {
                                                                           : bound;
 }
 
+// A report may have waited in an outbox, or come from a session that runs on.
+absl::StatusOr<bool> IsForgotten(Call& call, const Report& report) {
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<SqlRow> rules,
+      call.archive().Query(
+          "SELECT kind, name FROM capture_forgotten WHERE account_id = ?1 AND kind = 'session' AND "
+          "name = ?2 UNION ALL SELECT kind, name FROM capture_forgotten WHERE account_id = ?1 AND "
+          "kind IN ('folder', 'period') AND from_ms <= ?3 AND until_ms > ?3",
+          {call.caller().account_id, report.session_id(), report.at_micros() / 1000}));
+  return std::ranges::any_of(rules, [&](const SqlRow& rule) {
+    return rule.Text(0) != "folder" || IsWithin(report.directory(), rule.Text(1));
+  });
+}
+
+// Of a forgotten session, only a holder's or a worker's state is kept, as of a paused one.
+absl::Status Observe(Call& call, const Report& report) {
+  SessionObservation seen = ObservationOf(report);
+  ABSL_ASSIGN_OR_RETURN(const bool forgotten, IsForgotten(call, report));
+  if (forgotten) {
+    ABSL_ASSIGN_OR_RETURN(const auto known,
+                          LoadSession(call, call.caller().account_id, report.session_id()));
+    if (!known && report.launch_id().empty()) return absl::OkStatus();
+    seen.directory.clear();
+    seen.tool.clear();
+    seen.duration_ms.reset();
+    seen.served.Clear();
+  }
+  return ObserveSession(call, seen).status();
+}
+
 absl::StatusOr<api::Empty> ReportHooks(Call& call, const hooks::Reports& batch) {
   for (const Report& report : batch.reports()) {
-    absl::Status observed = ObserveSession(call, ObservationOf(report)).status();
+    absl::Status observed = Observe(call, report);
     if (RefusalCode(observed) == "session_id_invalid") continue;  // It must not cost the others.
     ABSL_RETURN_IF_ERROR(observed);
     if (!report.launch_id().empty()) ABSL_RETURN_IF_ERROR(Bind(call, report));
