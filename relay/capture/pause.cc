@@ -99,7 +99,9 @@ absl::Status SweepFile(const SessionFile& file, const Mark* mark, TimeSpan pause
       const JsonLineParser::Result parsed = parser.ParsePadded(line);
       const int64_t time_ms = LineTimeMs(parsed.object);
       const absl::Time time = absl::FromUnixMillis(time_ms);
-      over = file.modified() > pause.until && time >= pause.until;
+      // A line from the future was written before the clock was set back.
+      over = file.modified() > pause.until && time >= pause.until &&
+             time <= absl::Now() + absl::Seconds(1);
       inside |= time >= pause.from;
       if (over || !inside || absl::StripAsciiWhitespace(line).empty()) continue;
       if (mark == nullptr) builder.Read(parsed, 0);

@@ -27,7 +27,8 @@ absl::Status Unreadable(const std::string& path, std::string_view cause) {
 }  // namespace
 
 bool Privacy::IsPaused(absl::Time time) const {
-  return std::ranges::any_of(pauses, [&](const TimeSpan& pause) { return pause.Contains(time); });
+  // A clock that was set back does not end a pause.
+  return !pauses.empty() && time < pauses.back().until;
 }
 
 bool Privacy::IsExcluded(const std::string& folder) const {

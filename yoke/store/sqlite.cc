@@ -18,6 +18,8 @@ namespace yoke {
 namespace {
 
 constexpr size_t kMaxCachedStatements = 512;
+constexpr std::string_view kMakeWritable = "Make the file and its folder writable for you.";
+constexpr std::string_view kFreeSpace = "Free some space on that disk and try again.";
 
 // Processes wake each other by creating and removing a file, named for the topic, in this folder.
 std::string WakeFolder(std::string_view directory) { return JoinPath(directory, "wake"); }
@@ -73,6 +75,13 @@ class SqliteConnection : public SqlConnection {
     // SQLite would create it readable by all. mknod leaves alone the locks that this process holds.
     const bool fresh = mknod(path_.c_str(), S_IFREG | 0600, 0) == 0;
     if (!fresh && errno != EEXIST) return SystemError(errno, "create", path_);
+    // SQLite gives these the file's mode, so they stay read-only after the file is mended.
+    for (const std::string& beside : {path_ + "-wal", path_ + "-shm"}) {
+      if (access(beside.c_str(), W_OK) != 0 && errno == EACCES &&
+          access(path_.c_str(), W_OK) == 0) {
+        chmod(beside.c_str(), 0600);
+      }
+    }
     if (sqlite3_open_v2(path_.c_str(), &db_, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
                         nullptr) != SQLITE_OK) {
       return Error("open");
@@ -93,6 +102,11 @@ class SqliteConnection : public SqlConnection {
   }
 
   absl::Status Begin(bool write) override {
+    // SQLite would begin, and this connection would go on failing after the file is mended.
+    if (write && sqlite3_db_readonly(db_, "main") == 1) {
+      return Refusal("store_read_only", absl::StrCat("The store ", path_, " is read-only."),
+                     kMakeWritable, absl::StatusCode::kUnavailable);
+    }
     writable_ = true;
     const absl::Status begun = RunScript(write ? "BEGIN IMMEDIATE" : "BEGIN");
     writable_ = write;
@@ -167,16 +181,21 @@ class SqliteConnection : public SqlConnection {
     const auto unavailable = [&](std::string_view code, std::string_view hint) {
       return Refusal(code, message, hint, absl::StatusCode::kUnavailable);
     };
+    const int cause = sqlite3_system_errno(db_);
+    if (sqlite3_errcode(db_) == SQLITE_IOERR && (cause == ENOSPC || cause == EDQUOT)) {
+      return Refusal("disk_full", absl::StrCat("The store ", path_, ": the disk is full."),
+                     kFreeSpace, absl::StatusCode::kUnavailable);
+    }
     switch (sqlite3_errcode(db_)) {
       case SQLITE_BUSY:
       case SQLITE_LOCKED:
         return unavailable("store_busy", "Stop the program that holds it, and try again.");
       case SQLITE_FULL:
-        return unavailable("disk_full", "Free some space on that disk and try again.");
+        return unavailable("disk_full", kFreeSpace);
       case SQLITE_READONLY:
       case SQLITE_PERM:
       case SQLITE_CANTOPEN:
-        return unavailable("store_read_only", "Make the file and its folder writable for you.");
+        return unavailable("store_read_only", kMakeWritable);
       case SQLITE_IOERR:
         return unavailable("store_io_error", "Check that the disk has room and is healthy.");
       case SQLITE_CORRUPT:

@@ -147,6 +147,12 @@ absl::StatusOr<std::unique_ptr<SqlConnection>> Store::Begin(Partition partition,
   }
   // An idle connection may have died with a restart of the database.
   if (connection != nullptr && connection->Begin(write).ok()) return connection;
+  if (connection != nullptr) {
+    // So have the others; and SQLite's share files that were opened while they were read-only.
+    connection.reset();
+    const std::lock_guard lock(pool.mutex);
+    pool.idle.clear();
+  }
   absl::StatusOr<std::unique_ptr<SqlConnection>> fresh = Connect(partition);
   absl::Status begun = fresh.ok() ? (*fresh)->Begin(write) : fresh.status();
   if (begun.ok()) return fresh;

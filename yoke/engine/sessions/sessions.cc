@@ -183,8 +183,11 @@ absl::StatusOr<api::Session> ObserveSession(Call& call, const SessionObservation
   ABSL_ASSIGN_OR_RETURN(api::Session session, Open(call, seen.session_id, seen.project_id));
   const absl::Time at = std::min(seen.at.value_or(call.now()), call.now());
   const bool was_ended = session.state() == "ended";
+  // A report from the future came before the store's clock was set back.
+  const absl::Time latest = FromTimestamp(session.reported_at());
+  const bool in_order = at >= latest || latest > call.now();
   // The last hooks of a terminated session do not bring it back; being resumed does.
-  const bool current = seen.kind != Kind::kNone && at >= FromTimestamp(session.reported_at()) &&
+  const bool current = seen.kind != Kind::kNone && in_order &&
                        (!session.has_terminated_at() || seen.kind == Kind::kStarted);
   const bool new_process = seen.kind == Kind::kStarted && seen.pid != 0 && session.pid() != 0 &&
                            (seen.pid != session.pid() || seen.start_ticks != session.start_ticks());
