@@ -19,6 +19,7 @@
 #include "yoke/backup/backup.h"
 #include "yoke/engine/accounts/devices.h"
 #include "yoke/server/function_call.h"
+#include "yoke/ui/hosted.h"
 
 namespace yoke {
 namespace {
@@ -45,7 +46,8 @@ Api::Api(Universe& universe, Options options)
     : universe_(universe),
       options_(std::move(options)),
       devices_(options_.calls_per_second),
-      strangers_(kStrangerCallsPerSecond) {}
+      strangers_(kStrangerCallsPerSecond),
+      workbench_(NewHostedSite(universe, options_.host, std::bind_front(&Api::CheckRate, this))) {}
 
 HttpResponse Api::Handle(const HttpRequest& request) {
   absl::StatusOr<HttpResponse> response = Route(request);
@@ -64,14 +66,20 @@ absl::StatusOr<Caller> Api::Identify(const HttpRequest& request) {
   return caller;
 }
 
-absl::StatusOr<HttpResponse> Api::Route(const HttpRequest& request) {
-  ABSL_RETURN_IF_ERROR(CheckProtocol(request));
-  ABSL_ASSIGN_OR_RETURN(const Caller caller, Identify(request));
+absl::Status Api::CheckRate(const HttpRequest& request, const Caller& caller) {
   if (!(caller.account_id.empty() ? strangers_.Allow(request.remote_address(), absl::Now())
                                   : devices_.Allow(caller.machine_id, absl::Now()))) {
     return Refusal("rate_limited", "Too many requests.", "Wait a few seconds, and try again.",
                    absl::StatusCode::kUnavailable);
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<HttpResponse> Api::Route(const HttpRequest& request) {
+  if (Site::Serves(request.path())) return workbench_->Handle(request);
+  ABSL_RETURN_IF_ERROR(CheckProtocol(request));
+  ABSL_ASSIGN_OR_RETURN(const Caller caller, Identify(request));
+  ABSL_RETURN_IF_ERROR(CheckRate(request, caller));
   const std::string& path = request.path();
   if (request.method() == "POST") {
     if (path == kCallPath || path == kBulkPath) return CallFunction(request, caller);

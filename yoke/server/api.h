@@ -1,9 +1,10 @@
-// The routes of yoke-server that programs call.
+// The routes of yoke-server that programs call, and the way to the workbench.
 
 #ifndef YOKE_SERVER_API_H_
 #define YOKE_SERVER_API_H_
 
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <string>
 
@@ -11,6 +12,7 @@
 #include "yoke/engine/universe.h"
 #include "yoke/server/metrics.h"
 #include "yoke/server/rate_limiter.h"
+#include "yoke/ui/site.h"
 
 namespace yoke {
 
@@ -20,7 +22,8 @@ class Api {
   static constexpr int kDefaultCallsPerSecond = 500;
 
   struct Options {
-    std::string scratch_directory;                  // For exports and imports in transit.
+    std::string host;               // Of its address. The workbench answers to no other.
+    std::string scratch_directory;  // For exports and imports in transit.
     int calls_per_second = kDefaultCallsPerSecond;  // For each device.
     std::function<int()> connections;
   };
@@ -31,6 +34,7 @@ class Api {
 
  private:
   absl::StatusOr<HttpResponse> Route(const HttpRequest& request);
+  absl::Status CheckRate(const HttpRequest& request, const Caller& caller);
   absl::StatusOr<Caller> Identify(const HttpRequest& request);
   absl::StatusOr<HttpResponse> CallFunction(const HttpRequest& request, Caller caller);
   absl::StatusOr<HttpResponse> Transfer(const HttpRequest& request, const Caller& caller);
@@ -40,6 +44,7 @@ class Api {
   RateLimiter devices_, strangers_;
   Metrics metrics_;
   std::mutex transfer_mutex_;
+  const std::unique_ptr<Site> workbench_;
 };
 
 }  // namespace yoke

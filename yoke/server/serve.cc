@@ -50,7 +50,8 @@ absl::Status Serve(const ParsedFlags& flags, Terminal& out) {
 
   std::atomic<const HttpServer*> running = nullptr;
   Api api(universe,
-          {.scratch_directory = JoinPath(settings.directory, "tmp"),
+          {.host = settings.origin.host,
+           .scratch_directory = JoinPath(settings.directory, "tmp"),
            .calls_per_second = rate,
            .connections = [&] { return running == nullptr ? 0 : running.load()->connections(); }});
   ABSL_ASSIGN_OR_RETURN(

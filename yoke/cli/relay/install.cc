@@ -3,6 +3,7 @@
 #include "yoke/api/accounts/accounts.pb.h"
 #include "yoke/api/flag.pb.h"
 #include "yoke/cli/command.h"
+#include "yoke/cli/relay/unit_environment.h"
 #include "yoke/daemon/control.h"
 
 namespace yoke {
@@ -12,17 +13,7 @@ constexpr char kUnit[] = "yoke-relay";
 
 absl::StatusOr<api::InstalledUnit> Install(Context&, const api::Empty&) {
   ABSL_RETURN_IF_ERROR(SetUpMachine().status());
-  ServiceUnit unit{kUnit,
-                   "Yoke relay",
-                   {SiblingProgram(kUnit)},
-                   {{"PATH", GetEnv("PATH")},
-                    {"YOKE_MACHINE_HOME", MachineHome()},
-                    {"YOKE_MACHINE_CONFIG_FILE", ConfigPath()}}};
-  for (const Manifest* manifest : AllManifests()) {
-    const std::string name(manifest->home_variable);
-    if (const std::string moved = GetEnv(name.c_str()); !moved.empty())
-      unit.environment[name] = moved;
-  }
+  const ServiceUnit unit{kUnit, "Yoke relay", {SiblingProgram(kUnit)}, UnitEnvironment()};
   ABSL_RETURN_IF_ERROR(InstallServiceUnit(unit));
   ABSL_RETURN_IF_ERROR(StopRelay());
   api::InstalledUnit result;
@@ -55,4 +46,16 @@ const Registered<Commands> kCommands(Commands{
 });
 
 }  // namespace
+
+Environment UnitEnvironment() {
+  Environment environment = {{"PATH", GetEnv("PATH")},
+                             {"YOKE_MACHINE_HOME", MachineHome()},
+                             {"YOKE_MACHINE_CONFIG_FILE", ConfigPath()}};
+  for (const Manifest* manifest : AllManifests()) {
+    const std::string name(manifest->home_variable);
+    if (const std::string moved = GetEnv(name.c_str()); !moved.empty()) environment[name] = moved;
+  }
+  return environment;
+}
+
 }  // namespace yoke
