@@ -1,11 +1,18 @@
 """yoke-server on SQLite over TLS on loopback: a large fleet, one call, and a remote launch."""
 
 import asyncio
+import contextlib
+import os
+import shutil
+from collections.abc import Iterator
 import random
 import resource
 import time
 from pathlib import Path
 
+from benchmarks.capture.corpus import write_corpus
+from yoke.e2e.capture.lines import log_in_without_daemon
+from benchmarks.measure import report_ratio, time_once
 from benchmarks.measure import (
     SEED,
     Timing,
@@ -60,6 +67,23 @@ def remote_launch(server: Server, caller: Computer) -> None:
     report(job, duration(timing.median), "at most 250 ms", timing.median <= 0.25)
 
 
+def first_upload() -> None:
+    """The server shares the two cores with the computer that uploads."""
+    local, remote = Timing(), Timing()
+    for timing in (local, remote) * 3:
+        with scratch_computer() as computer:
+            server = Server(computer.home.parent / "server")
+            server.start()
+            if timing is remote:
+                server.join(computer)
+            log_in_without_daemon(computer)
+            write_corpus(computer.home, 350_000_000, SEED)
+            os.sync()
+            timing.seconds.append(time_once(computer, ["yield", "sync"]))
+            server.close()
+    report_ratio("First upload of 350 MB", remote.median, "the local import", local.median, 2)
+
+
 async def large_fleet(server: Server, computer: Computer) -> None:
     project = computer.result("yoke", "projects", "get")["id"]
     fleet = Fleet(server, token_of(computer), project, random.Random(SEED))
@@ -94,6 +118,7 @@ async def large_fleet(server: Server, computer: Computer) -> None:
 def main() -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    first_upload()
     with scratch_computer() as computer:
         server = Server(computer.home.parent / "server")
         try:
