@@ -1,4 +1,4 @@
-"""Simulated relays: each holds the three long polls of a real one, and sends a heartbeat a minute."""
+"""Simulated relays: each holds a real one's three long polls, and sends a heartbeat a minute."""
 
 import asyncio
 import hashlib

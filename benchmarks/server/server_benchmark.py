@@ -1,27 +1,25 @@
 """yoke-server on SQLite over TLS on loopback: a large fleet, one call, and a remote launch."""
 
 import asyncio
-import contextlib
 import os
-import shutil
-from collections.abc import Iterator
 import random
 import resource
 import time
 from pathlib import Path
 
 from benchmarks.capture.corpus import write_corpus
-from yoke.e2e.capture.lines import log_in_without_daemon
-from benchmarks.measure import report_ratio, time_once
 from benchmarks.measure import (
     SEED,
     Timing,
     duration,
     process_megabytes,
     report,
+    report_ratio,
     scratch_computer,
+    time_once,
 )
 from benchmarks.server.relays import Fleet
+from yoke.e2e.capture.lines import log_in_without_daemon
 from yoke.e2e.launch.workers import await_state, create, onboard
 from yoke.e2e.rig.computer import Computer, eventually
 from yoke.e2e.rig.model import ScriptedModel
@@ -59,7 +57,7 @@ def remote_launch(server: Server, caller: Computer) -> None:
             start = time.time()
             launch = create(caller, "Say hello")
             timing.seconds.append(
-                float(eventually(lambda: started.exists() and started.read_text())) - start
+                float(eventually(lambda: started.read_text() if started.exists() else "")) - start
             )
             await_state(caller, launch, "succeeded")
     model.close()

@@ -25,9 +25,12 @@ def main() -> None:
         computer.run("yield", "login", "--yes")
         name = dice.choice(names)
         assert computer.result("yield", "why", name)["turns"]
-        search = [prefix("tools") / "bin/rg", "-lF", name]
+        search = [str(prefix("tools") / "bin/rg"), "-lF", name]
         why, ripgrep = compare(
-            computer, ["yield", "why", name], [*search, computer.home / ".claude/projects"], runs=21
+            computer,
+            ["yield", "why", name],
+            [*search, f"{computer.home}/.claude/projects"],
+            runs=21,
         )
         report_ratio("yield why, 350 MB of sessions", why.median, "rg -l", ripgrep.median, 1)
 

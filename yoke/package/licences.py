@@ -27,9 +27,7 @@ def copy_licences(staged: Path, prefixes: list[Path]) -> None:
         index[name] = f"{name} {package['version']}: {package['license']}\n"
         texts = Path(package["extracted_package_dir"]) / "info/licenses"
         if not texts.parent.is_dir():
-            sys.exit(
-                f"micromamba's cache no longer holds {name}. Remove {record.parents[1]} and run again."
-            )
+            sys.exit(f"micromamba's cache lacks {name}. Remove {record.parents[1]} and run again.")
         if texts.is_dir():
             shutil.copytree(texts, folder / name, dirs_exist_ok=True)
     (folder / "INDEX").write_text("".join(line for _, line in sorted(index.items())))

@@ -94,7 +94,8 @@ def fish_completion(program: Command) -> Iterator[str]:
                 if flag.choices
                 else " -r" * bool(flag.value)
             )
-            yield f"{when(command, '( -|$)' if command.children else '( |$)')} -l {flag.name[2:]}{takes} -d {quote(flag.help)}"
+            start = when(command, "( -|$)" if command.children else "( |$)")
+            yield f"{start} -l {flag.name[2:]}{takes} -d {quote(flag.help)}"
 
 
 def reference(programs: list[Command]) -> Iterator[str]:
@@ -104,8 +105,8 @@ def reference(programs: list[Command]) -> Iterator[str]:
 
 Every `yoke` and `yield` command also takes `--json`, `--env NAME` and `--session-id ID`. A command
 exits 0 on success, 1 on a refusal and 2 on bad usage. `yoke launch` is short for
-`yoke session-control launch`. [watch.md](watch.md) lists the wrappers, which all take the options of
-`run`."""
+`yoke session-control launch`. [watch.md](watch.md) lists the wrappers, which all take the
+options of `run`."""
     for program in programs:
         yield f"\n## {program.name}\n\n| Command | What it does | Options |\n|---|---|---|"
         for command in program.walk():

@@ -81,7 +81,8 @@ def test_each_shell_completes(share, tmp_path, line, expected):
         f"() {{ source {shlex.quote(str(share))}/zsh/site-functions/_{name} }}"
     )
     assert output(shells / "zsh", "-fc", zsh, home=tmp_path).split() == [expected]
-    fish = f"function {name}; end; source '{share}/fish/vendor_completions.d/{name}.fish'; complete -C '{line}'"
+    script = share / f"fish/vendor_completions.d/{name}.fish"
+    fish = f"function {name}; end; source '{script}'; complete -C '{line}'"
     assert output(shells / "fish", "-Nc", fish, home=tmp_path).split()[0] == expected
 
 

@@ -103,7 +103,7 @@ def test_every_function_guards_an_account_from_everyone_else(server, new_compute
                 if function["writes"]
                 else json.dumps(server.call(token_of(victim), function["id"], payload))
             )
-            # Transcripts and files travel compressed, so look for the very bytes that the owner gets.
+            # Transcripts and files travel compressed, so look for the bytes that the owner gets.
             private = [PRIVATE, *re.findall(r'"([A-Za-z0-9+/]{80,}=*)"', owners)]
             seen_by_owner += any(secret in owners.replace(ids["path"], "") for secret in private)
             for actor in ({}, {"session_id": ids["session"]}):

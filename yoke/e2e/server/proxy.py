@@ -25,7 +25,7 @@ class FaultyProxy:
                 connection.shutdown(socket.SHUT_RDWR)
 
     def drop_reply(self) -> None:
-        """The next reply, which the server sends after its commit, breaks the connection instead."""
+        """The next reply, which follows the server's commit, breaks the connection instead."""
         with self._lock:
             self._replies_to_drop += 1
 
