@@ -11,6 +11,7 @@ PARTS = {
     "hooks": "//relay/hooks:harness_api",
     "conversation": "//relay/conversation:harness_api",
     "guard": "//relay/guard:harness_api",
+    "readiness": "//relay/hooks:readiness",
 }
 
 def harness_parts(name = "harness"):

@@ -1,7 +1,5 @@
 // yield status and devices, and capture's line in yoke status.
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <optional>
 #include <string>
@@ -36,24 +34,12 @@ absl::Status ReportPrivacy(api::CaptureStatus& status, api::StatusReport& report
 }
 
 void ReportFiles(const CaptureLogin& login, api::StatusReport& report) {
-  const Environment here = AgentHomePaths(CurrentEnvironment());
   for (const AgentHome& home : AgentHomes(login.agent_homes)) {
     const Discovery found = DiscoverSessionFiles({home});
     const std::string_view harness = home.format->harness;
     AddStatusLine(
         report, harness,
         absl::StrCat(CountOf(std::ssize(found.files), "session file"), " in ", home.path));
-    absl::Status problem = found.problems.empty() ? absl::OkStatus() : found.problems.front();
-    for (const auto& [key, file] : found.files) {
-      if (problem.ok()) problem = OpenFile(file.path, O_RDONLY | O_NONBLOCK).status();
-    }
-    if (!absl::IsNotFound(problem)) AddStatusIssue(report, problem);
-    if (const std::string path(GetEnv(here, harness)); path != home.path && Exists(path)) {
-      AddStatusIssue(report, Refusal("agent_home_moved",
-                                     absl::StrCat("In this shell ", harness, " writes to ", path,
-                                                  ", which capture does not follow."),
-                                     "To follow it instead, run: yield login"));
-    }
   }
 }
 
@@ -99,11 +85,6 @@ absl::StatusOr<api::CaptureStatus> Status(Context& context, const api::Empty&) {
   AddRelayStatus(status.relay(), report);
   if (login.ok()) {
     status.set_connection(login->connection);
-    if (!status.relay().running()) {
-      AddStatusIssue(report, Refusal("relay_not_running",
-                                     "New lines are not being captured, as the daemon is stopped.",
-                                     "Run: yield daemon start"));
-    }
     ReportFiles(*login, report);
     context.UseConnection(login->connection);
     AddStatusIssue(report, ReportStore(context, status, report));

@@ -15,8 +15,8 @@
 #include "base/file.h"
 #include "base/git.h"
 #include "base/refusal.h"
-#include "relay/harness/program.h"
 #include "relay/hooks/hook_install.h"
+#include "relay/hooks/in_use.h"
 #include "relay/hooks/project_install.h"
 #include "relay/hooks/setup_check.h"
 #include "yoke/api/hooks/hooks.pb.h"
@@ -28,11 +28,6 @@
 
 namespace yoke {
 namespace {
-
-bool IsInUse(const HookHarness& harness, const Environment& environment) {
-  return IsDirectory(harness.manifest().Home(environment)) ||
-         FindAgentExecutable(harness.manifest(), environment).ok();
-}
 
 absl::StatusOr<std::string> ProjectRoot() {
   if (const std::optional<Checkout> checkout = FindCheckout(CurrentDirectory())) {

@@ -1,6 +1,5 @@
 // What `yoke status` says about hooks.
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,8 +9,6 @@
 #include "absl/time/clock.h"
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/refusal.h"
-#include "base/text.h"
 #include "relay/hooks/harness_api.h"
 #include "relay/hooks/hook_state.h"
 #include "yoke/cli/extensions.h"
@@ -31,15 +28,10 @@ absl::Status ReportHooks(Context& context, api::StatusReport& report) {
       }
     }
     AddStatusLine(report, "hooks",
-                  fired.empty() ? "none has run here yet; yoke project install --plan checks them"
+                  fired.empty() ? "none has run here yet; yoke doctor checks them"
                                 : absl::StrCat("ran in ", absl::StrJoin(fired, ", ")));
   }
-  const std::optional<HookFailure> failure = LastHookFailure(HooksFolder());
-  if (!failure || now - failure->at > absl::Hours(1)) return absl::OkStatus();
-  return Refusal("hook_failed",
-                 absl::StrCat("A hook failed ", FormatRelative(failure->at, now),
-                              " and let the agent carry on: ", OneLine(failure->text)),
-                 absl::StrCat("Once that is fixed, delete ", HooksFolder(), "/last-failure."));
+  return absl::OkStatus();
 }
 
 const Registered<StatusSection> kSection({50, &ReportHooks});

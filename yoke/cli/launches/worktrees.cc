@@ -1,6 +1,5 @@
 // yoke worktrees list and prune: the worktrees that launches made on this computer.
 
-#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "base/file.h"
 #include "relay/launcher/runs.h"
 #include "relay/launcher/worktree.h"
+#include "relay/launcher/worktree_list.h"
 #include "yoke/api/flag.pb.h"
 #include "yoke/api/launches/launches.pb.h"
 #include "yoke/cli/command.h"
@@ -31,16 +31,6 @@ std::string_view StateName(WorktreeSurvey::State state) {
   return "merged";
 }
 
-absl::StatusOr<std::vector<std::string>> Directories(const Runs& runs) {
-  const std::string root = CanonicalPath(runs.WorktreesDirectory());
-  std::vector<std::string> paths;
-  if (!Exists(root)) return paths;
-  ABSL_ASSIGN_OR_RETURN(paths, ListDirectory(root));
-  for (std::string& path : paths) path = JoinPath(root, path);
-  std::erase_if(paths, [](const std::string& path) { return !IsDirectory(path); });
-  return paths;
-}
-
 absl::StatusOr<api::WorktreeEntry> Examine(const Runs& runs, const std::string& directory) {
   api::WorktreeEntry entry;
   entry.set_directory(directory);
@@ -53,9 +43,8 @@ absl::StatusOr<api::WorktreeEntry> Examine(const Runs& runs, const std::string& 
     entry.set_state("unreadable");
     entry.set_detail(survey.status().message());
   }
-  ABSL_ASSIGN_OR_RETURN(const auto unfinished, runs.Unfinished());
-  if (std::ranges::any_of(unfinished,
-                          [&](const auto& run) { return run.second.directory() == directory; })) {
+  ABSL_ASSIGN_OR_RETURN(const bool busy, HasWorker(runs, directory));
+  if (busy) {
     entry.set_state("running");
     entry.set_detail("a worker is using it");
   }
@@ -64,7 +53,7 @@ absl::StatusOr<api::WorktreeEntry> Examine(const Runs& runs, const std::string& 
 
 absl::StatusOr<api::WorktreeList> List(Context&, const api::Empty&) {
   const Runs runs(MachineHome());
-  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> directories, Directories(runs));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> directories, WorktreeDirectories(runs));
   api::WorktreeList list;
   for (const std::string& directory : directories) {
     ABSL_ASSIGN_OR_RETURN(*list.add_worktrees(), Examine(runs, directory));
@@ -75,7 +64,7 @@ absl::StatusOr<api::WorktreeList> List(Context&, const api::Empty&) {
 absl::StatusOr<api::WorktreeList> Prune(Context& context,
                                         const api::PruneWorktreesRequest& request) {
   const Runs runs(MachineHome());
-  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> directories, Directories(runs));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> directories, WorktreeDirectories(runs));
   api::WorktreeList list;
   for (const std::string& directory : directories) {
     ABSL_ASSIGN_OR_RETURN(const Fd no_worker_starts, runs.LockAdmission());

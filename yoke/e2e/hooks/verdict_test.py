@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from yoke.e2e.hooks.trust import review_hooks, trust_folder
 from yoke.e2e.rig.steps import Say, Shell
 
 pytest_plugins = ["yoke.e2e.rig.fixtures"]
@@ -15,11 +16,6 @@ FLAT = [{"matcher": "Bash", "command": "touch ~/repaired"}]
 def problems(computer):
     found = computer.result("yoke", "project", "install", "--plan")["problems"]
     return {problem["code"]: problem for problem in found}
-
-
-def trust_folder(computer):
-    with (computer.home / ".codex/config.toml").open("a") as config:
-        config.write(f'[projects."{computer.cwd}"]\ntrust_level = "trusted"\n')
 
 
 @pytest.mark.parametrize(
@@ -59,25 +55,6 @@ def test_a_hook_file_is_judged_as_the_agent_judges_it_and_repaired(
     computer.ask(agent, prompt, *options)
     assert (computer.home / "sound").exists()
     assert (computer.home / "repaired").exists()
-
-
-def review_hooks(computer):
-    """Does what /hooks does, with the keys and hashes that Codex itself gives."""
-    client = {"clientInfo": {"name": "test", "version": "1"}}
-    with computer.start("codex", "app-server") as server:
-        for request in [
-            {"id": 1, "method": "initialize", "params": client},
-            {"method": "initialized"},
-            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(computer.cwd)]}},
-        ]:
-            print(json.dumps(request), file=server.stdin, flush=True)
-        reply = next(r for r in map(json.loads, server.stdout) if r.get("id") == 2)
-        server.kill()
-    [listing] = reply["result"]["data"]
-    assert listing["warnings"] == []
-    with (computer.home / ".codex/config.toml").open("a") as config:
-        for hook in listing["hooks"]:
-            config.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
 
 def test_codex_hooks_that_are_installed_but_never_run(computer, model):
