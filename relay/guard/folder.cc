@@ -20,10 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr size_t kMaxPathBytes = 4096;
 constexpr std::string_view kSystemFolder = "/usr";
-constexpr std::string_view kConfiguration[] = {".git",       ".gitattributes", ".gitconfig",
-                                               ".githooks",  ".gitmodules",    ".husky",
-                                               ".lfsconfig", ".envrc",         ".agents",
-                                               ".yoke"};
+constexpr std::string_view kConfiguration[] = {
+    ".git",   ".gitattributes", ".gitconfig", ".githooks", ".gitmodules",
+    ".husky", ".lfsconfig",     ".envrc",     ".agents",   ".yoke"};
 
 absl::Status Denied(std::string_view path, std::string_view why) {
   return absl::PermissionDeniedError(absl::StrCat(path, " ", why));

@@ -56,32 +56,90 @@ class GuardTest : public testing::Test {
 };
 
 TEST_F(GuardTest, AllowsReadingAndTests) {
-  for (const char* command :
-       {"ls -la", "cat alias src/a.py", "sed -n '1,200p' src/a.py", "head -n 5 src/a.py",
-        "grep -rn '/api/v1;|$(x)' src", "rg -n \"a\\.b\" -g '*.py'", "find . -name '*.py' -type f",
-        "git status --short", "git diff HEAD~1 -- src", "git log --oneline -5 main..HEAD",
-        "mkdir -p docs/api", "pytest -q -k 'a and not b' src/a.py::test_x 2>&1",
-        "python3 -m unittest discover -s src", "python3 tests/test_a.py", "npm test",
-        "go test -race ./...", "cargo test --workspace -- --nocapture", "make test",
-        "bazel test //a/...", "cat /usr/include/stdio.h"}) {
+  for (const char* command : {"ls -la",
+                              "cat alias src/a.py",
+                              "sed -n '1,200p' src/a.py",
+                              "head -n 5 src/a.py",
+                              "grep -rn '/api/v1;|$(x)' src",
+                              "rg -n \"a\\.b\" -g '*.py'",
+                              "find . -name '*.py' -type f",
+                              "git status --short",
+                              "git diff HEAD~1 -- src",
+                              "git log --oneline -5 main..HEAD",
+                              "mkdir -p docs/api",
+                              "pytest -q -k 'a and not b' src/a.py::test_x 2>&1",
+                              "python3 -m unittest discover -s src",
+                              "python3 tests/test_a.py",
+                              "npm test",
+                              "go test -race ./...",
+                              "cargo test --workspace -- --nocapture",
+                              "make test",
+                              "bazel test //a/...",
+                              "cat /usr/include/stdio.h"}) {
     EXPECT_TRUE(Runs(command)) << command;
   }
 }
 
 TEST_F(GuardTest, RefusesAllElse) {
-  for (const char* command :
-       {"", "git push", "rm a", "'r'm a", "/bin/ls", "./ls", "ls; rm a", "ls && rm a", "ls | sh",
-        "ls &", "ls\nrm a", "ls $(rm a)", "ls `rm a`", "ls \"$(rm a)\"", "ls \"a\\\" ; rm a\"",
-        "ls 'a", "cat <(rm a)", "ls > a", "ls *", "ls ~", "ls # x", "A=1 pytest", "sh -c ls",
-        "env pytest", "xargs rm", "git -C /tmp status", "git -c core.pager=x log",
-        "git diff --output=a", "git diff --ext-diff", "git branch -D main", "git branch new",
-        "git commit -am x", "git clean -fd", "find . -delete", "find . -name -exec rm",
-        "find . -exec rm '{}' +", "sed -n '1e rm a' src/a.py", "sed -n 1p -i src/a.py",
-        "rg --pre rm x", "grep -f/etc/passwd a", "grep -e x /etc/passwd", "grep -- -n /etc/passwd",
-        "rg --files /etc", "cat -- -n /etc/passwd", "cat ../x", "cat out/secret", "grep -R x .",
-        "pytest --basetemp=src", "pytest -p evil", "python3 -c pass", "python3", "python3 setup.py",
-        "make test clean", "make test CC=rm", "go test -exec rm", "npm run deploy",
-        "bazel test --run_under=rm //a", "mkdir .git/hooks", "mkdir /tmp/x"}) {
+  for (const char* command : {"",
+                              "git push",
+                              "rm a",
+                              "'r'm a",
+                              "/bin/ls",
+                              "./ls",
+                              "ls; rm a",
+                              "ls && rm a",
+                              "ls | sh",
+                              "ls &",
+                              "ls\nrm a",
+                              "ls $(rm a)",
+                              "ls `rm a`",
+                              "ls \"$(rm a)\"",
+                              "ls \"a\\\" ; rm a\"",
+                              "ls 'a",
+                              "cat <(rm a)",
+                              "ls > a",
+                              "ls *",
+                              "ls ~",
+                              "ls # x",
+                              "A=1 pytest",
+                              "sh -c ls",
+                              "env pytest",
+                              "xargs rm",
+                              "git -C /tmp status",
+                              "git -c core.pager=x log",
+                              "git diff --output=a",
+                              "git diff --ext-diff",
+                              "git branch -D main",
+                              "git branch new",
+                              "git commit -am x",
+                              "git clean -fd",
+                              "find . -delete",
+                              "find . -name -exec rm",
+                              "find . -exec rm '{}' +",
+                              "sed -n '1e rm a' src/a.py",
+                              "sed -n 1p -i src/a.py",
+                              "rg --pre rm x",
+                              "grep -f/etc/passwd a",
+                              "grep -e x /etc/passwd",
+                              "grep -- -n /etc/passwd",
+                              "rg --files /etc",
+                              "cat -- -n /etc/passwd",
+                              "cat ../x",
+                              "cat out/secret",
+                              "grep -R x .",
+                              "pytest --basetemp=src",
+                              "pytest -p evil",
+                              "python3 -c pass",
+                              "python3",
+                              "python3 setup.py",
+                              "make test clean",
+                              "make test CC=rm",
+                              "go test -exec rm",
+                              "npm run deploy",
+                              "bazel test --run_under=rm //a",
+                              "mkdir .git/hooks",
+                              "mkdir /tmp/x"}) {
     EXPECT_FALSE(Runs(command)) << command;
   }
 }
@@ -99,11 +157,28 @@ TEST_F(GuardTest, EditsStayInTheFolderAndOutOfItsConfiguration) {
                                                           folder_ + "/c", ".github/x.yml"}) {
     EXPECT_TRUE(Edits(path)) << path;
   }
-  for (const std::string& path : std::vector<std::string>{
-           "", "../x", "src/../../x", "~/x", outside_ + "/x", folder_ + "2/x", "out/x", "alias",
-           "dangling", "twin", "alias ", "alias\u00a0", " alias", ".git", ".GIT/config",
-           "src/.git/hooks/x", ".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json",
-           ".mcp.json", ".gitattributes", "/usr/x"}) {
+  for (const std::string& path : std::vector<std::string>{"",
+                                                          "../x",
+                                                          "src/../../x",
+                                                          "~/x",
+                                                          outside_ + "/x",
+                                                          folder_ + "2/x",
+                                                          "out/x",
+                                                          "alias",
+                                                          "dangling",
+                                                          "twin",
+                                                          "alias ",
+                                                          "alias\u00a0",
+                                                          " alias",
+                                                          ".git",
+                                                          ".GIT/config",
+                                                          "src/.git/hooks/x",
+                                                          ".claude/settings.json",
+                                                          ".codex/hooks.json",
+                                                          ".cursor/hooks.json",
+                                                          ".mcp.json",
+                                                          ".gitattributes",
+                                                          "/usr/x"}) {
     EXPECT_FALSE(Edits(path)) << path;
   }
 }
@@ -140,7 +215,8 @@ TEST_F(GuardTest, WordsAreThoseOfARealShell) {
   std::string script, expected;
   for (int accepted = 0; accepted < 2000;) {
     std::string line = "x ";
-    for (size_t n = random() % 9; n > 0; --n) line.push_back(kAlphabet[random() % kAlphabet.size()]);
+    for (size_t n = random() % 9; n > 0; --n)
+      line.push_back(kAlphabet[random() % kAlphabet.size()]);
     const auto words = LiteralWords(line);
     if (!words.ok()) continue;
     ++accepted;

@@ -65,9 +65,10 @@ launcher::Failure Explain(WorkerFault fault, const fleet::Selection& asked,
           absl::StrCat("On that machine run `", agent.login_command,
                        "` (or set a working key and restart the relay), then ", retry, "."));
     case WorkerFault::kQuotaExhausted:
-      return MakeFailure(
-          kQuotaExhaustedCode, absl::StrCat(agent.name, " has no quota left for ", Ask(asked), "."),
-          absl::StrCat("Wait for the reset or configure a fallback, then ", retry, "."));
+      return MakeFailure(kQuotaExhaustedCode,
+                         absl::StrCat(agent.name, " has no quota left for ", Ask(asked), "."),
+                         absl::StrCat("See where the work goes on: `yoke launch get ",
+                                      ShortLaunchId(launch_id), "`."));
     case WorkerFault::kRateLimited:
       return MakeFailure("rate_limited",
                          absl::StrCat(agent.name, " gave up on a provider that was too busy."),
@@ -98,6 +99,11 @@ launcher::Failure Cancellation(std::string_view reason) {
                      reason.empty() ? "The launch was cancelled."
                                     : absl::StrCat("The worker was stopped: ", OneLine(reason)),
                      "Whatever it wrote is kept. To go on, create another launch.");
+}
+
+launcher::Failure GuardFailure(std::string_view objection, std::string_view handoff_id) {
+  return MakeFailure("stopped_by_guard", MaskSecrets(objection),
+                     absl::StrCat("See how to resume it: yield show ", ShortLaunchId(handoff_id)));
 }
 
 launcher::Failure FailureOf(const absl::Status& refusal) {

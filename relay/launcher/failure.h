@@ -33,6 +33,9 @@ launcher::Failure DescribeFault(WorkerFault fault, std::string_view vendor_messa
 // A worker was stopped, or kept from starting, on request.
 launcher::Failure Cancellation(std::string_view reason);
 
+// The guard of a restricted run stopped it.
+launcher::Failure GuardFailure(std::string_view objection, std::string_view handoff_id);
+
 launcher::Failure FailureOf(const absl::Status& refusal);
 absl::Status RefusalOf(const launcher::Failure& failure);
 

@@ -39,10 +39,12 @@ absl::Status CheckWords(const launcher::Job& job) {
                  "Bring Yoke to the same version on the server and on that machine.");
 }
 
-std::string WorkerDirectory(const Runs& runs, const launcher::Job& job, const Checkout& checkout) {
-  if (job.start().workspace().branch().empty()) return checkout.root;
-  return JoinPath(CanonicalPath(runs.WorktreesDirectory()),
-                  absl::StrCat(Basename(checkout.main_root), "-", ShortLaunchId(job.launch_id())));
+std::string FolderName(std::string_view stem, const launcher::Job& job) {
+  std::string name = absl::StrCat(stem, "-", ShortLaunchId(job.launch_id()));
+  if (const int generation = job.start().workspace().generation(); generation > 0) {
+    absl::StrAppend(&name, "-", generation);
+  }
+  return name;
 }
 
 absl::StatusOr<const Manifest*> ManifestOf(const launcher::Job& job) {
@@ -53,9 +55,37 @@ absl::StatusOr<const Manifest*> ManifestOf(const launcher::Job& job) {
 
 }  // namespace
 
+std::string RemoteRunsDirectory() { return CanonicalPath(JoinPath(HomeDirectory(), "yield")); }
+
+launcher::Report FinalReport(const launcher::Job& job, const absl::Status& status) {
+  launcher::Report report;
+  report.set_job_id(job.id());
+  report.set_launch_id(job.launch_id());
+  report.mutable_progress()->set_finished(true);
+  if (!status.ok()) *report.mutable_progress()->mutable_failure() = FailureOf(status);
+  return report;
+}
+
+absl::StatusOr<launcher::Workspace> Launcher::Locate(const launcher::Job& job) const {
+  ABSL_RETURN_IF_ERROR(CheckWords(job));
+  launcher::Workspace workspace = job.start().workspace();
+  if (!job.start().handoff_id().empty()) {
+    workspace.clear_branch();
+    workspace.set_directory(JoinPath(RemoteRunsDirectory(), FolderName("run", job)));
+    workspace.set_checkout(workspace.directory());
+    return workspace;
+  }
+  ABSL_ASSIGN_OR_RETURN(const Checkout checkout, host_.find_checkout(job.start()));
+  workspace.set_checkout(checkout.root);
+  workspace.set_directory(workspace.branch().empty()
+                              ? checkout.root
+                              : JoinPath(CanonicalPath(runs_.WorktreesDirectory()),
+                                         FolderName(Basename(checkout.main_root), job)));
+  return workspace;
+}
+
 std::optional<launcher::Report> Launcher::Perform(const launcher::Job& job,
                                                   std::string_view connection) const {
-  launcher::Report report;
   absl::Status status;
   switch (job.kind_case()) {
     case launcher::Job::kStart:
@@ -67,20 +97,16 @@ std::optional<launcher::Report> Launcher::Perform(const launcher::Job& job,
       break;
     case launcher::Job::kReadLog: {
       absl::StatusOr<launcher::LogChunk> chunk = runs_.ReadLog(job.read_log());
-      status = chunk.status();
+      launcher::Report report = FinalReport(job, chunk.status());
       if (chunk.ok()) *report.mutable_log() = *std::move(chunk);
-      break;
+      return report;
     }
-    case launcher::Job::KIND_NOT_SET:
+    default:
       status = Refusal("job_invalid", "That machine's relay does not know this kind of job.",
                        "Upgrade Yoke there.");
       break;
   }
-  report.set_job_id(job.id());
-  report.set_launch_id(job.launch_id());
-  report.mutable_progress()->set_finished(true);
-  if (!status.ok()) *report.mutable_progress()->mutable_failure() = FailureOf(status);
-  return report;
+  return FinalReport(job, status);
 }
 
 absl::Status Launcher::Admit(const launcher::Job& job, std::string_view connection) const {
@@ -88,20 +114,21 @@ absl::Status Launcher::Admit(const launcher::Job& job, std::string_view connecti
   ABSL_ASSIGN_OR_RETURN(const Fd lock, runs_.LockAdmission());
   if (runs_.Has(job.id())) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const Manifest* manifest, ManifestOf(job));
-  ABSL_ASSIGN_OR_RETURN(const Checkout checkout, host_.find_checkout(job.start()));
+  ABSL_ASSIGN_OR_RETURN(const launcher::Workspace workspace, Locate(job));
   ABSL_RETURN_IF_ERROR(RefuseSecondWorker(job));
   ABSL_ASSIGN_OR_RETURN(AgentProgram program, host_.find_agent(*manifest));
 
   launcher::Order order;
   *order.mutable_job() = job;
   order.set_connection(connection);
-  launcher::Workspace& workspace = *order.mutable_job()->mutable_start()->mutable_workspace();
-  workspace.set_checkout(checkout.root);
-  workspace.set_directory(WorkerDirectory(runs_, job, checkout));
+  *order.mutable_job()->mutable_start()->mutable_workspace() = workspace;
+  for (const std::string& command : host_.test_commands()) order.add_test_commands(command);
   launcher::Progress progress;
   progress.set_directory(workspace.directory());
   // A branch may start from a linked worktree, which later runs cannot count on.
-  progress.set_checkout(workspace.branch().empty() ? checkout.root : checkout.main_root);
+  const std::optional<Checkout> checkout = FindCheckout(workspace.checkout());
+  progress.set_checkout(workspace.branch().empty() || !checkout ? workspace.checkout()
+                                                                : checkout->main_root);
   order.set_executable(program.executable);
   const WorkerHarness& harness = *FindWorkerHarness(job.start().selection().surface());
   const std::string resumed(job.start().resume_session_id());

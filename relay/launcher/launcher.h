@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "base/environment.h"
@@ -23,11 +24,13 @@ struct AgentProgram {
   Environment environment;  // What this computer lets the agent see.
 };
 
-// What a launcher must ask of the computer's configuration. Both are asked anew each time.
+// What a launcher must ask of the computer's configuration. Each is asked anew each time.
 struct LauncherHost {
   // The checkout to work in or from. Refuses one that is not registered here for the project.
   std::function<absl::StatusOr<Checkout>(const launcher::Start&)> find_checkout;
   std::function<absl::StatusOr<AgentProgram>(const Manifest&)> find_agent;
+  // What a restricted run may run as the project's tests, besides the usual runners.
+  std::function<std::vector<std::string>()> test_commands;
 };
 
 // Thread-safe.
@@ -36,6 +39,11 @@ class Launcher {
   Launcher(Runs runs, LauncherHost host) : runs_(std::move(runs)), host_(std::move(host)) {}
 
   const Runs& runs() const { return runs_; }
+
+  const LauncherHost& host() const { return host_; }
+
+  // Where a start would run, if this computer accepts it. It changes nothing.
+  absl::StatusOr<launcher::Workspace> Locate(const launcher::Job& job) const;
 
   // A start that was admitted, now or earlier, has no report here: it reports as a run. Doing any
   // job twice is harmless.
@@ -54,6 +62,12 @@ class Launcher {
   const Runs runs_;
   const LauncherHost host_;
 };
+
+// Where restricted runs get their folders. Canonical.
+std::string RemoteRunsDirectory();
+
+// The report of a job that needs no run, or that failed before it had one.
+launcher::Report FinalReport(const launcher::Job& job, const absl::Status& status);
 
 }  // namespace yoke
 

@@ -21,7 +21,9 @@
 #include "base/process.h"
 #include "base/refusal.h"
 #include "base/subprocess.h"
+#include "base/text.h"
 #include "base/timestamp.h"
+#include "relay/guard/guard.h"
 #include "relay/harness/manifest.h"
 #include "relay/hooks/worker_hooks.h"
 #include "relay/launcher/failure.h"
@@ -36,6 +38,7 @@ namespace {
 
 constexpr absl::Duration kGrace = absl::Seconds(2);
 constexpr size_t kErrorTailBytes = 16 << 10;
+constexpr unsigned kGuardSeconds = 30;  // An agent lets a call through when its hook times out.
 
 // Reads a file as it grows. It keeps the file open, so it follows a rename.
 class Tail {
@@ -67,6 +70,14 @@ absl::StatusOr<const WorkerHarness*> HarnessOf(const launcher::Order& order) {
   return harness;
 }
 
+absl::StatusOr<const GuardHarness*> GuardOf(const launcher::Order& order) {
+  const std::string_view surface = order.job().start().selection().surface();
+  if (const GuardHarness* guard = FindGuardHarness(surface)) return guard;
+  return Refusal("agent_cannot_be_restricted",
+                 absl::StrCat(surface, " cannot be kept to reading, editing and testing."),
+                 "Name an agent that `yield devices` shows.");
+}
+
 class Supervisor {
  public:
   Supervisor(const Runs& runs, std::string id, launcher::Order order, launcher::Progress progress,
@@ -82,6 +93,7 @@ class Supervisor {
   absl::Status Run() {
     // Read again from the start, the output gives the same log.
     ABSL_ASSIGN_OR_RETURN(log_, OpenFile(File("log"), O_WRONLY | O_CREAT | O_TRUNC));
+    if (!start_.notice().empty()) Log(absl::StrCat(OneLine(start_.notice()), "\n"));
     if (const absl::Status started = Start(); started.ok()) {
       Follow();
       Conclude();
@@ -163,17 +175,23 @@ class Supervisor {
            !reader_.session_id().empty();
   }
 
+  std::optional<std::string> Objection() const {
+    if (start_.handoff_id().empty()) return std::nullopt;
+    return GuardObjection(runs_.Directory(id_), !progress_.served().model().empty());
+  }
+
   void Follow() {
     std::string published = progress_.SerializeAsString();
     absl::Duration search_pause = absl::Milliseconds(10);
     while (!Gone()) {
       Read();
-      if (progress_.has_process() && !stopped_ && (reader_.must_stop() || runs_.StopReason(id_))) {
+      reader_.Describe(progress_);
+      if (progress_.has_process() && !stopped_ &&
+          (reader_.must_stop() || runs_.StopReason(id_) || Objection())) {
         stopped_ = true;
         StopProcess(IdentityOf(progress_.process()), kGrace);
         continue;
       }
-      reader_.Describe(progress_);
       // A full disk is no reason to abandon the agent.
       if (progress_.SerializeAsString() != published && runs_.WriteProgress(id_, progress_).ok()) {
         published = progress_.SerializeAsString();
@@ -206,6 +224,9 @@ class Supervisor {
     if (reason && !reader_.must_stop() && (stopped_ || progress_.has_failure())) {
       *progress_.mutable_failure() = Cancellation(*reason);
     }
+    if (const std::optional<std::string> objection = Objection()) {
+      *progress_.mutable_failure() = GuardFailure(*objection, start_.handoff_id());
+    }
     const absl::StatusOr<launcher::Changes> changes =
         ReadChanges(std::string(progress_.directory()), std::string(progress_.base_commit()));
     if (changes.ok()) *progress_.mutable_changes() = *changes;
@@ -225,7 +246,21 @@ class Supervisor {
   bool stopped_ = false;
 };
 
-absl::StatusOr<Command> AgentCommand(const launcher::Order& order) {
+// A restricted run has the guard in place of Yoke's hooks, which would have it run commands.
+absl::StatusOr<std::vector<std::string>> HookOptions(const Runs& runs,
+                                                     const launcher::Order& order) {
+  const launcher::Start& start = order.job().start();
+  if (start.handoff_id().empty()) {
+    return PrepareWorkerHooks(*FindManifest(start.selection().surface()),
+                              start.workspace().directory());
+  }
+  ABSL_ASSIGN_OR_RETURN(const GuardHarness* guard, GuardOf(order));
+  const std::string& id = order.job().id();
+  const std::string judge[] = {SiblingProgram("yoke-worker"), "guard", runs.home(), id};
+  return guard->options(HooksAround(judge, runs.Directory(id)));
+}
+
+absl::StatusOr<Command> AgentCommand(const Runs& runs, const launcher::Order& order) {
   ABSL_ASSIGN_OR_RETURN(const WorkerHarness* harness, HarnessOf(order));
   const launcher::Start& start = order.job().start();
   const fleet::Selection& selection = start.selection();
@@ -236,9 +271,9 @@ absl::StatusOr<Command> AgentCommand(const launcher::Order& order) {
       .options = routing::SelectorArguments(
           *routing::FindSurface(selection.surface()),
           {selection.model(), selection.reasoning_effort(), selection.context_window()}),
+      .bypass = start.handoff_id().empty(),
   };
-  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> hooks,
-                        PrepareWorkerHooks(*FindManifest(harness->surface), invocation.directory));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> hooks, HookOptions(runs, order));
   invocation.options.insert(invocation.options.begin(), hooks.begin(), hooks.end());
   Command command{harness->arguments(invocation), invocation.directory};
   command.argv.emplace(command.argv.begin(), order.executable());
@@ -264,7 +299,7 @@ absl::Status BecomeAgent(const Runs& runs, const std::string& id) {
     return absl::OkStatus();
   }
   ABSL_ASSIGN_OR_RETURN(const launcher::Order order, runs.ReadOrder(id));
-  ABSL_ASSIGN_OR_RETURN(const Command command, AgentCommand(order));
+  ABSL_ASSIGN_OR_RETURN(const Command command, AgentCommand(runs, order));
   const std::optional<ProcessIdentity> self = IdentifyProcess(getpid());
   if (!self) {
     return Refusal("native_create_failed", "A worker cannot be followed without /proc.",
@@ -272,6 +307,17 @@ absl::Status BecomeAgent(const Runs& runs, const std::string& id) {
   }
   ABSL_RETURN_IF_ERROR(runs.WriteProcess(id, *self));
   return Exec(command);
+}
+
+absl::Status GuardToolCall(const Runs& runs, const std::string& id) {
+  alarm(kGuardSeconds);
+  ABSL_ASSIGN_OR_RETURN(const std::string payload, ReadAll(STDIN_FILENO, "the tool call"));
+  ABSL_ASSIGN_OR_RETURN(const launcher::Order order, runs.ReadOrder(id));
+  ABSL_ASSIGN_OR_RETURN(const GuardHarness* guard, GuardOf(order));
+  const std::vector<std::string> tests(order.test_commands().begin(), order.test_commands().end());
+  ABSL_RETURN_IF_ERROR(
+      JudgeToolCall(*guard, payload, order.job().start().workspace().directory(), tests));
+  return WriteAll(STDOUT_FILENO, "the guard's answer", guard->approval);
 }
 
 }  // namespace yoke

@@ -18,6 +18,9 @@ absl::Status Supervise(const Runs& runs, const std::string& id);
 // Records this process as the run's one agent, then becomes it. Returns if the run has had one.
 absl::Status BecomeAgent(const Runs& runs, const std::string& id);
 
+// Judges the tool call on stdin for a restricted run. Prints the agent's approval if it is allowed.
+absl::Status GuardToolCall(const Runs& runs, const std::string& id);
+
 }  // namespace yoke
 
 #endif  // YOKE_RELAY_LAUNCHER_SUPERVISOR_H_

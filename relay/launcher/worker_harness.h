@@ -23,6 +23,7 @@ struct WorkerInvocation {
   std::string session_id;  // To resume, or to give a new conversation if the agent takes one.
   bool resume = false;
   std::vector<std::string> options;  // The model, the effort and the hooks.
+  bool bypass = false;               // Of permissions. If not, `options` say what it may do.
 };
 
 // What a worker's output has shown so far. An agent's readers add to it.

@@ -58,7 +58,20 @@ absl::StatusOr<Checkout> LinkedWorktree(const std::string& directory) {
                  "If its repository moved, run `git worktree repair` there.");
 }
 
-absl::Status AddWorktree(const launcher::Workspace& workspace) {
+using Restorer = std::function<absl::Status(const std::string&)>;
+
+absl::Status Fill(const std::string& directory, const Restorer& restore) {
+  // Unlike a reset, this runs the repository's post-checkout hook, as `git worktree add` would.
+  if (!restore) return Git(directory, {"checkout", "--quiet", "--force"}).status();
+  const std::string link = JoinPath(directory, ".git");
+  ABSL_ASSIGN_OR_RETURN(const std::string target, ReadFile(link));
+  ABSL_RETURN_IF_ERROR(RemoveTree(directory));
+  ABSL_RETURN_IF_ERROR(restore(directory));
+  ABSL_RETURN_IF_ERROR(WriteFileAtomically(link, target, 0644));
+  return Git(directory, {"reset", "--quiet"}).status();
+}
+
+absl::Status AddWorktree(const launcher::Workspace& workspace, const Restorer& restore = nullptr) {
   const std::string& checkout = workspace.checkout();
   const std::string& directory = workspace.directory();
   // While this file exists no worker has run here, so whatever is in the folder may go.
@@ -87,8 +100,7 @@ absl::Status AddWorktree(const launcher::Workspace& workspace) {
   }
   ABSL_RETURN_IF_ERROR(Git(checkout, add).status());
   turn.Close();
-  // Unlike a reset, this runs the repository's post-checkout hook, as `git worktree add` would.
-  ABSL_RETURN_IF_ERROR(Git(directory, {"checkout", "--quiet", "--force"}).status());
+  ABSL_RETURN_IF_ERROR(Fill(directory, restore));
   return RemoveTree(unfinished);
 }
 
@@ -118,6 +130,10 @@ absl::StatusOr<std::string> PrepareWorkspace(const launcher::Workspace& workspac
   }
   ABSL_RETURN_IF_ERROR(AddWorktree(workspace));
   return Commit(workspace.directory(), "HEAD");
+}
+
+absl::Status RestoreWorktree(const launcher::Workspace& workspace, const Restorer& restore) {
+  return AddWorktree(workspace, restore);
 }
 
 absl::StatusOr<launcher::Changes> ReadChanges(const std::string& directory,

@@ -3,6 +3,7 @@
 #ifndef YOKE_RELAY_LAUNCHER_WORKTREE_H_
 #define YOKE_RELAY_LAUNCHER_WORKTREE_H_
 
+#include <functional>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -14,6 +15,11 @@ namespace yoke {
 // worktree that is there is left as it is, one that was pruned comes back from its branch, and one
 // whose creation was cut short is made again.
 absl::StatusOr<std::string> PrepareWorkspace(const launcher::Workspace& workspace);
+
+// Makes a new worktree that holds exactly what `restore` writes, in place of its commit's files.
+// `restore` is given a folder to create. A worktree that is there is left as it is.
+absl::Status RestoreWorktree(const launcher::Workspace& workspace,
+                             const std::function<absl::Status(const std::string&)>& restore);
 
 // What a worker left in `directory` since `base_commit`.
 absl::StatusOr<launcher::Changes> ReadChanges(const std::string& directory,

@@ -18,10 +18,10 @@ namespace {
 
 std::vector<std::string> Arguments(const WorkerInvocation& invocation) {
   std::vector<std::string> words = invocation.options;
-  words.insert(
-      words.end(),
-      {"-p", "--output-format", "stream-json", "--verbose", "--dangerously-skip-permissions",
-       invocation.resume ? "--resume" : "--session-id", invocation.session_id});
+  words.insert(words.end(), {"-p", "--output-format", "stream-json", "--verbose"});
+  if (invocation.bypass) words.emplace_back("--dangerously-skip-permissions");
+  words.insert(words.end(),
+               {invocation.resume ? "--resume" : "--session-id", invocation.session_id});
   return words;
 }
 

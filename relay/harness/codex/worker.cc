@@ -22,9 +22,9 @@ namespace {
 std::vector<std::string> Arguments(const WorkerInvocation& invocation) {
   std::vector<std::string> words = {"exec"};
   words.insert(words.end(), invocation.options.begin(), invocation.options.end());
-  words.insert(words.end(),
-               {"--json", "--skip-git-repo-check", "--cd", invocation.directory,
-                "--dangerously-bypass-approvals-and-sandbox", "--dangerously-bypass-hook-trust"});
+  words.insert(words.end(), {"--json", "--skip-git-repo-check", "--cd", invocation.directory});
+  if (invocation.bypass) words.emplace_back("--dangerously-bypass-approvals-and-sandbox");
+  words.emplace_back("--dangerously-bypass-hook-trust");
   // A login shell would reset PATH, and lose our programs.
   words.insert(words.end(), {"-c", "allow_login_shell=false"});
   if (invocation.resume) words.insert(words.end(), {"resume", invocation.session_id});

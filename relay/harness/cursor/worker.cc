@@ -17,7 +17,8 @@ namespace {
 std::vector<std::string> Arguments(const WorkerInvocation& invocation) {
   std::vector<std::string> words = invocation.options;
   words.insert(words.end(), {"--print", "--output-format", "stream-json", "--workspace",
-                             invocation.directory, "--trust", "--force"});
+                             invocation.directory, "--trust"});
+  if (invocation.bypass) words.emplace_back("--force");
   if (invocation.resume) words.insert(words.end(), {"--resume", invocation.session_id});
   return words;
 }

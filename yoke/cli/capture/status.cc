@@ -8,11 +8,13 @@
 
 #include "absl/status/status_macros.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "base/refusal.h"
 #include "relay/capture/discovery.h"
 #include "relay/capture/login.h"
 #include "yoke/api/capture/status.pb.h"
 #include "yoke/api/flag.pb.h"
+#include "yoke/api/launches/launches.pb.h"
 #include "yoke/cli/capture/connection.h"
 #include "yoke/cli/capture/extensions.h"
 #include "yoke/cli/capture/wording.h"
@@ -111,6 +113,23 @@ absl::StatusOr<api::CaptureDevices> Devices(Context& context, const api::Empty& 
   for (api::CaptureDevice& device : *list.mutable_devices()) {
     if (device.this_computer() && !GetRelayStatus().running()) device.set_online(false);
   }
+  ABSL_ASSIGN_OR_RETURN(const auto remote,
+                        context.Call<api::RemoteTargets>("remote_runs.targets", request));
+  for (const api::RemoteTargets::Target& target : remote.targets()) {
+    auto& devices = *list.mutable_devices();
+    const auto known =
+        std::ranges::find(devices, target.machine_id(), &api::CaptureDevice::machine_id);
+    if (known != devices.end()) {
+      if (known->online()) *known->mutable_agents() = target.agents();
+    } else if (!target.agents().empty()) {  // It runs a relay without capture.
+      api::CaptureDevice& device = *devices.Add();
+      device.set_machine_id(target.machine_id());
+      device.set_name(target.name());
+      device.set_online(true);
+      *device.mutable_seen_at() = target.seen_at();
+      *device.mutable_agents() = target.agents();
+    }
+  }
   return list;
 }
 
@@ -120,12 +139,13 @@ void RenderDevices(const api::CaptureDevices& list, Terminal& out) {
     rows.push_back({device.name() + (device.this_computer() ? " (this computer)" : ""),
                     device.online() ? Cell("online", Style::kGood) : Cell("offline", Style::kDim),
                     FormatRelative(FromTimestamp(device.seen_at()), absl::Now()),
-                    absl::StrCat(device.sessions()), device.machine_id().substr(0, 8)});
+                    absl::StrCat(device.sessions()), absl::StrJoin(device.agents(), ", "),
+                    device.machine_id().substr(0, 8)});
   }
   if (rows.empty()) {
     out.Line("No computer has logged in. Run: yield login");
   } else {
-    out.Table({"NAME", "STATE", "SEEN", "SESSIONS", "ID"}, rows);
+    out.Table({"NAME", "STATE", "SEEN", "SESSIONS", "CAN RUN", "ID"}, rows);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "absl/time/clock.h"
 #include "base/backoff.h"
 #include "base/refusal.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "relay/launcher/failure.h"
 #include "relay/launcher/runs.h"
@@ -58,6 +59,10 @@ class LogFollower {
   absl::Status CatchUp(const api::Launch& launch) {
     for (int i = options_.first_run; i < launch.runs_size(); ++i) {
       const api::LaunchRun& run = launch.runs(i);
+      if (run.move().has_resumes_at() && run.move().reason() != said_ && !options_.raw) {
+        said_ = run.move().reason();
+        options_.log(absl::StrCat("--- waiting: ", OneLine(said_), "\n"));
+      }
       if (run.progress().directory().empty()) continue;  // Its machine has no files of it.
       const auto [place, is_new] = places_.try_emplace(run.id());
       if (is_new && places_.size() > 1 && !options_.raw) {
@@ -92,6 +97,7 @@ class LogFollower {
   Context& context_;
   const FollowOptions& options_;
   std::map<std::string, Place> places_;
+  std::string said_;  // Why it last waited.
 };
 
 absl::StatusOr<api::Launch> AwaitChange(Context& context, const api::Launch& launch,
@@ -146,9 +152,10 @@ absl::StatusOr<api::Launch> FollowLaunch(Context& context, api::Launch launch,
       next_relay_check = now + absl::Seconds(5);
       ABSL_RETURN_IF_ERROR(StartRelayFor(context, launch));
     }
-    const absl::Duration pace = !reading ? absl::Seconds(5)
-                                : here   ? absl::Milliseconds(250)
-                                         : absl::Seconds(2);
+    const absl::Duration pace = !reading || launch.state() == launch_state::kWaiting
+                                    ? absl::Seconds(5)
+                                : here ? absl::Milliseconds(250)
+                                       : absl::Seconds(2);
     ABSL_ASSIGN_OR_RETURN(launch,
                           AwaitChange(context, launch, std::min(pace, options.deadline - now)));
   }

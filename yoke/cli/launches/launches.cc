@@ -119,8 +119,8 @@ const Registered<Commands> kCommands(Commands{
     CliCommand::Running("yoke session-control launch cancel", "Stop a worker, keeping its files",
                         &Cancel, &RenderLaunch)
         .Alias("yoke launch cancel"),
-    CliCommand::Running("yoke session-control launch retry", "Run a failed or expired launch again",
-                        &Retry, &RenderLaunch)
+    CliCommand::Running("yoke session-control launch retry",
+                        "Run a failed, expired or waiting launch again", &Retry, &RenderLaunch)
         .Alias("yoke launch retry"),
     CliCommand::Calling<api::ReconcileLaunchRequest, api::Launch>(
         "yoke session-control launch reconcile", "Settle a launch whose relay went silent",

@@ -20,7 +20,9 @@ Cell State(std::string_view state) {
   if (state == launch_state::kSucceeded) return {state, Style::kGood};
   if (state == launch_state::kFailed || state == launch_state::kExpired)
     return {state, Style::kBad};
-  if (state == launch_state::kOutcomeUnknown) return {state, Style::kWarning};
+  if (state == launch_state::kOutcomeUnknown || state == launch_state::kWaiting) {
+    return {state, Style::kWarning};
+  }
   return state;
 }
 
@@ -103,7 +105,11 @@ void RenderLaunch(const api::Launch& launch, Terminal& out) {
                         Labelled("context ", Window(served))},
                        ", "));
   add("session", launch.session_id());
-  add("branch", launch.branch().empty() ? "none: it works in place" : launch.branch());
+  if (launch.handoff_id().empty()) {
+    add("branch", launch.branch().empty() ? "none: it works in place" : launch.branch());
+  } else {
+    add("handoff", absl::StrCat("restricted; yield show ", ShortLaunchId(launch.handoff_id())));
+  }
   add("folder", launch.directory());
   if (launch.has_changes()) add("changed", Changed(launch.changes()));
   add("answer", Ellipsize(OneLine(launch.answer()), 200));
@@ -112,6 +118,11 @@ void RenderLaunch(const api::Launch& launch, Terminal& out) {
     add("problem", {absl::StrCat(failure.code(), ": ", failure.message()), Style::kBad});
     add("reason", failure.vendor_message());
     add("next", failure.recovery_hint());
+  } else if (launch.state() == launch_state::kWaiting) {
+    const api::LaunchMove& move = LastRun(launch).move();
+    add("resumes", move.has_resumes_at() ? Ago(move.resumes_at()) : "as soon as there is room");
+    add("next", absl::StrCat("Wait, or configure a fallback and run: yoke launch retry ",
+                             ShortLaunchId(launch.id())));
   } else if (!HasEnded(launch.state())) {
     add("next", LastRun(launch).has_stop_reason()
                     ? "It has been asked to stop."
@@ -125,6 +136,12 @@ void RenderLaunch(const api::Launch& launch, Terminal& out) {
                     DescribeRun(run), Ago(run.created_at())});
   }
   out.Line().Table({"RUN", "STATE", "PROBLEM", "WHERE", "QUEUED"}, rows);
+  int moves = 0;
+  for (const api::LaunchRun& run : launch.runs()) {
+    if (!run.has_move()) continue;
+    if (moves == 0) out.Line();
+    out.Line(absl::StrCat("Failover ", ++moves, ": ", run.move().reason()));
+  }
 }
 
 void RenderLaunches(const api::LaunchList& list, Terminal& out) {

@@ -10,6 +10,7 @@
 #include "base/git.h"
 #include "base/refusal.h"
 #include "yoke/daemon/heartbeat/this_machine.h"
+#include "yoke/daemon/launcher/settings.h"
 
 namespace yoke {
 namespace {
@@ -46,6 +47,13 @@ LauncherHost HostFromConfig(const std::function<std::shared_ptr<const Config>()>
         ABSL_ASSIGN_OR_RETURN(auto agent, FindInstalledAgent(*config(), manifest));
         return AgentProgram{std::move(agent.executable), std::move(agent.environment)};
       },
+      .test_commands =
+          [config] {
+            const std::shared_ptr<const Config> now = config();
+            const Json& commands = Member(now->document, kTestCommandsKey);
+            return commands.is_array() ? commands.get<std::vector<std::string>>()
+                                       : std::vector<std::string>();
+          },
   };
 }
 

@@ -6,20 +6,25 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "absl/status/status_macros.h"
+#include "absl/synchronization/mutex.h"
 #include "absl/time/clock.h"
 #include "base/backoff.h"
 #include "base/file_watcher.h"
+#include "base/thread_pool.h"
 #include "base/timestamp.h"
+#include "relay/launcher/ids.h"
 #include "yoke/api/launches/launches.pb.h"
 #include "yoke/config/config.h"
 #include "yoke/daemon/launcher/host.h"
 #include "yoke/daemon/launcher/settings.h"
+#include "yoke/daemon/launcher/transit.h"
 #include "yoke/daemon/service.h"
 
 namespace yoke {
@@ -66,20 +71,72 @@ class LauncherService : public Service {
     ABSL_ASSIGN_OR_RETURN(const std::shared_ptr<Client> client, daemon_.client(connection));
     api::TakeJobsRequest request;
     ABSL_ASSIGN_OR_RETURN(*request.mutable_holder(), runs().Identity());
+    {  // Before the runs are listed, since a slow start becomes one.
+      const absl::MutexLock lock(mutex_);
+      request.mutable_held()->Assign(slow_jobs_.begin(), slow_jobs_.end());
+    }
     ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> held, runs().Active());
-    request.mutable_held()->Assign(held.begin(), held.end());
+    request.mutable_held()->Add(held.begin(), held.end());
     request.set_lease_seconds(LeaseSeconds());
     *request.mutable_patience() = ToDurationMessage(kPollPatience);
     ABSL_ASSIGN_OR_RETURN(const auto list,
                           client->Call<api::JobList>("launches.jobs.take", request));
     for (const launcher::Job& job : list.jobs()) {
-      std::optional<launcher::Report> report = launcher_.Perform(job, connection);
-      if (!report) continue;
-      api::ReportJobsRequest reports;
-      *reports.add_reports() = *std::move(report);
-      ABSL_RETURN_IF_ERROR(Send(connection, reports));
+      if (job.has_pack() || job.has_conclude() || job.start().has_arrival()) {
+        BeginSlowJob(job, connection);
+      } else {
+        ABSL_RETURN_IF_ERROR(StopArrival(job.terminate()));
+        ABSL_RETURN_IF_ERROR(SendOne(connection, launcher_.Perform(job, connection)));
+      }
     }
     return absl::OkStatus();
+  }
+
+  // A job that copies files holds up no other. Unless it reports, it is handed out again.
+  void BeginSlowJob(const launcher::Job& job, const std::string& connection) {
+    const absl::MutexLock lock(mutex_);
+    if (!slow_jobs_.insert(job.id()).second) return;
+    pool_.Run([this, job, connection] {
+      const absl::Status status = DoSlowJob(job, connection);
+      daemon_.Report("moving work", status);
+      if (!status.ok()) daemon_.Sleep(absl::Seconds(5));
+      const absl::MutexLock done(mutex_);
+      slow_jobs_.erase(job.id());
+    });
+  }
+
+  absl::Status DoSlowJob(launcher::Job job, const std::string& connection) {
+    ABSL_ASSIGN_OR_RETURN(const std::shared_ptr<Client> client, daemon_.client(connection));
+    const std::shared_ptr<const Config> config = daemon_.config();
+    const Transit transit{*client, connection, *config, launcher_};
+    launcher::Parcel parcel;
+    const absl::Status status = job.has_pack()       ? PackWork(transit, job, parcel)
+                                : job.has_conclude() ? ConcludeRemoteRun(transit, job.conclude())
+                                                     : ReceiveWork(transit, job);
+    if (absl::IsUnavailable(status)) return status;
+    if (job.has_start() && status.ok()) {
+      return SendOne(connection, launcher_.Perform(job, connection));
+    }
+    launcher::Report report = FinalReport(job, status);
+    *report.mutable_parcel() = parcel;
+    return SendOne(connection, std::move(report));
+  }
+
+  // Its supervisor finds the request before it starts the agent.
+  absl::Status StopArrival(const launcher::Terminate& terminate) {
+    const absl::MutexLock lock(mutex_);
+    if (!IsPlainId(terminate.run_id()) || !slow_jobs_.contains(terminate.run_id())) {
+      return absl::OkStatus();
+    }
+    ABSL_RETURN_IF_ERROR(MakeDirectories(runs().Directory(terminate.run_id())));
+    return runs().RequestStop(terminate.run_id(), terminate.reason());
+  }
+
+  absl::Status SendOne(const std::string& connection, std::optional<launcher::Report> report) {
+    if (!report) return absl::OkStatus();
+    api::ReportJobsRequest reports;
+    *reports.add_reports() = *std::move(report);
+    return Send(connection, reports);
   }
 
   absl::Status Send(const std::string& connection, api::ReportJobsRequest& reports) {
@@ -180,6 +237,9 @@ class LauncherService : public Service {
   Daemon& daemon_;
   const Launcher launcher_;
   std::map<std::string, KnownRun> known_;  // The reporter's own.
+  absl::Mutex mutex_;
+  std::set<std::string> slow_jobs_;
+  ThreadPool pool_{4};  // Last, so that its work ends first.
 };
 
 const Registered<DaemonService> kService({"launcher", &NewService<LauncherService>});

@@ -100,11 +100,11 @@ def test_signed_out_is_refused_before_any_worker(computer, model, agent):
 @pytest.mark.parametrize(
     ("agent", "billing"), [("claude", "plan"), ("claude", "api_key"), ("codex", "plan")]
 )
-def test_a_usage_limit_fails_at_once_and_empties_the_pool(computer, model, agent, billing):
+def test_a_usage_limit_stops_it_at_once_and_empties_the_pool(computer, model, agent, billing):
     onboard(computer, model, agent, billing)
     task = model.script("Try", UsageLimit())
-    launch = failure(computer, task, "--model", MODELS[agent])
-    assert launch["failure"]["code"] == "quota_exhausted"
+    launch = await_state(computer, create(computer, task, "--model", MODELS[agent]), "waiting")
+    assert launch["runs"][0]["progress"]["failure"]["code"] == "quota_exhausted"
     assert len(model.saw(task)) <= 4
     again = computer.refusal("yoke", "launch", "create", task, "--model", MODELS[agent])
     assert "exhausted" in again["code"]

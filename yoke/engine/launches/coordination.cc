@@ -60,7 +60,7 @@ absl::StatusOr<api::Session> Observe(Call& call, const api::Launch& launch, bool
   return ObserveSession(call, seen);
 }
 
-// A retry has a new conversation, which takes over what the last one held.
+// A retry or a failover has a new conversation, which takes over what the last one held.
 absl::Status InheritClaims(Call& call, const api::Launch& launch, const api::Session& successor) {
   for (const api::LaunchRun& run : launch.runs()) {
     const std::string_view id = run.progress().session_id();
@@ -68,7 +68,9 @@ absl::Status InheritClaims(Call& call, const api::Launch& launch, const api::Ses
     ABSL_ASSIGN_OR_RETURN(const std::optional<api::Session> earlier,
                           LoadSession(call, successor.account_id(), id));
     if (!earlier) continue;
-    ABSL_RETURN_IF_ERROR(MoveClaims(call, *earlier, successor, "its launch was retried"));
+    ABSL_RETURN_IF_ERROR(MoveClaims(
+        call, *earlier, successor,
+        LastRun(launch).has_move() ? "its launch ran out of quota" : "its launch was retried"));
   }
   return absl::OkStatus();
 }
@@ -99,7 +101,9 @@ absl::Status RecordEvent(Call& call, const LaunchEvent& event) {
   std::string_view name;
   switch (event.change) {
     case LaunchChange::kQueued:
-      name = run.kind() == "wake" ? "WakeQueued" : "LaunchAssigned";
+      name = run.kind() == "wake" ? "WakeQueued"
+             : run.has_move()     ? "LaunchOutOfQuota"
+                                  : "LaunchAssigned";
       break;
     case LaunchChange::kStarted:
       name = "LaunchStarted";
@@ -135,7 +139,7 @@ absl::Status OnLaunchChanged(Call& call, const LaunchEvent& event) {
   return RecordEvent(call, event);
 }
 
-const Registered<LaunchListener> kListener({.changed = &OnLaunchChanged, .order = -1});
+const Registered<LaunchListener> kListener({.changed = &OnLaunchChanged, .order = -2});
 
 }  // namespace
 

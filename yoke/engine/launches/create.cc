@@ -84,13 +84,7 @@ absl::StatusOr<fleet::Decision> Place(Call& call, const api::RouteFlags& flags) 
 
 absl::StatusOr<api::Launch> Assign(Call& call, LaunchRecord& record, std::string_view kind,
                                    const fleet::Decision& decision, std::string_view task) {
-  api::LaunchRun& run = AddRun(record.launch, NewUuid(), kind, call.now());
-  run.set_machine_id(decision.machine_id());
-  run.set_machine_name(decision.machine_name());
-  *run.mutable_selection() = decision.selection();
-  run.set_billing(decision.billing());
-  run.set_vendor_account(decision.vendor_account());
-  run.set_placement_reason(decision.placement_reason());
+  ApplyDecision(AddRun(record.launch, NewUuid(), kind, call.now()), decision);
   record.host_account_id = decision.machine_owner();
   launcher::Start start;
   start.set_task(task);
@@ -98,30 +92,15 @@ absl::StatusOr<api::Launch> Assign(Call& call, LaunchRecord& record, std::string
   return std::move(record.launch);
 }
 
-api::RouteFlags FlagsOf(const api::Launch& launch) {
-  const fleet::RouteRequest& asked = launch.request();
-  api::RouteFlags flags;
-  flags.set_project(launch.project_id());
-  flags.set_surface(asked.surface());
-  flags.set_model(asked.model());
-  flags.set_reasoning_effort(asked.reasoning_effort());
-  flags.set_context_window(asked.context_window());
-  flags.set_work_kind(asked.work_kind());
-  flags.set_steering(asked.steering());
-  flags.set_machine(asked.machine());
-  flags.set_allow_fallback(asked.allow_fallback());
-  return flags;
-}
-
 absl::StatusOr<LiveLanes> CountOpenLaunches(Call& call) {
   LiveLanes lanes;
-  ABSL_RETURN_IF_ERROR(
-      call.db().ForEach("SELECT machine_id, COUNT(*) FROM launches WHERE ended = 0 AND "
-                        "(state <> 'assigned' OR deadline > ?) GROUP BY machine_id",
-                        {call.now()}, [&](const SqlRow& row) {
-                          lanes[row.Text(0)] = static_cast<int>(row.Int(1));
-                          return absl::OkStatus();
-                        }));
+  ABSL_RETURN_IF_ERROR(call.db().ForEach(
+      "SELECT machine_id, COUNT(*) FROM launches WHERE ended = 0 AND "
+      "state <> 'waiting' AND (state <> 'assigned' OR deadline > ?) GROUP BY machine_id",
+      {call.now()}, [&](const SqlRow& row) {
+        lanes[row.Text(0)] = static_cast<int>(row.Int(1));
+        return absl::OkStatus();
+      }));
   return lanes;
 }
 
@@ -174,8 +153,7 @@ absl::StatusOr<api::Launch> CreateLaunch(Call& call, const api::CreateLaunchRequ
   if (in_checkout && decision.machine_id() == call.caller().machine_id) {
     launch.set_checkout(request.checkout());
   }
-  ABSL_RETURN_IF_ERROR(call.db().Exec("INSERT INTO launch_tasks VALUES (?, ?, ?, ?, ?)",
-                                      {launch.id(), record.account_id, key, hash, Blob{task}}));
+  ABSL_RETURN_IF_ERROR(StoreTask(call, launch.id(), {task, flags.routing()}, key, hash));
   return Assign(call, record, "launch", decision, task);
 }
 
@@ -187,19 +165,34 @@ absl::StatusOr<api::Launch> RetryLaunch(Call& call, const api::RetryLaunchReques
     return Refusal("reconcile_required", "That launch's worker may still be running.",
                    launch.failure().recovery_hint());
   }
-  if (launch.state() != launch_state::kFailed && launch.state() != launch_state::kExpired) {
-    return Refusal("invalid_state",
-                   absl::StrCat("Only a failed or expired launch can be retried; the state of ", id,
-                                " is ", launch.state(), "."),
-                   "To run the task once more, use `yoke launch create`.");
+  const bool waiting = launch.state() == launch_state::kWaiting;
+  if (!waiting && !launch.handoff_id().empty()) {
+    return Refusal("invalid_state", "That launch is a handoff's run, and is not run again.",
+                   absl::StrCat("See how to go on: yield show ", id));
+  }
+  if (!waiting && launch.state() != launch_state::kFailed &&
+      launch.state() != launch_state::kExpired) {
+    return Refusal(
+        "invalid_state",
+        absl::StrCat("Only a failed, expired or waiting launch can be retried; the state of ", id,
+                     " is ", launch.state(), "."),
+        "To run the task once more, use `yoke launch create`.");
   }
   ABSL_ASSIGN_OR_RETURN(
       const std::optional<SqlRow> task,
-      call.db().QueryRow("SELECT task FROM launch_tasks WHERE launch_id = ? AND account_id = ?",
-                         {launch.id(), call.caller().account_id}));
+      call.db().QueryRow(
+          "UPDATE launch_tasks SET routing = ? WHERE launch_id = ? AND account_id = ? "
+          "RETURNING task",
+          {Blob{request.routing().SerializeAsString()}, launch.id(), call.caller().account_id}));
   if (!task) {
     return Refusal("launch_access_denied", "Someone else created that launch.",
                    "Ask them to retry it.", absl::StatusCode::kPermissionDenied);
+  }
+  if (waiting) {  // Its relay looks again, with the fallbacks that are configured now.
+    LastRun(launch).mutable_move()->clear_stays_because();
+    call.Notify(JobsTopic(launch.machine_id()));
+    ABSL_RETURN_IF_ERROR(SaveLaunch(call, record));
+    return std::move(launch);
   }
   if (!launch.item().empty())
     ABSL_RETURN_IF_ERROR(ItemToLaunch(call, launch.item(), launch).status());

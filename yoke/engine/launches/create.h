@@ -11,7 +11,8 @@ namespace yoke {
 
 absl::StatusOr<api::Launch> CreateLaunch(Call& call, const api::CreateLaunchRequest& request);
 
-// Routes the same request again and adds a run, with a new conversation, to the same launch.
+// Routes the same request again and adds a run, with a new conversation, to the same launch. A
+// launch that waits for quota only gets the new routing table.
 absl::StatusOr<api::Launch> RetryLaunch(Call& call, const api::RetryLaunchRequest& request);
 
 }  // namespace yoke

@@ -14,6 +14,7 @@
 #include "relay/launcher/failure.h"
 #include "relay/launcher/ids.h"
 #include "yoke/engine/accounts/accounts.h"
+#include "yoke/engine/launches/failover.h"
 #include "yoke/engine/launches/lifecycle.h"
 #include "yoke/engine/launches/records.h"
 #include "yoke/engine/machines/readings.h"
@@ -89,6 +90,7 @@ absl::StatusOr<bool> ReportRun(Call& call, const launcher::Report& report, absl:
 absl::StatusOr<api::JobList> TakeJobs(Call& call, const api::TakeJobsRequest& request) {
   if (request.holder().empty()) return UsageError("The holder is missing.", "Upgrade the relay.");
   const std::string& machine = call.caller().machine_id;
+  ABSL_ASSIGN_OR_RETURN(const absl::Duration next_look, PlaceWaitingLaunches(call));
   ABSL_ASSIGN_OR_RETURN(
       const std::vector<SqlRow> rows,
       call.db().Query("SELECT id, detail FROM launch_jobs WHERE machine_id = ? AND reported = 0 "
@@ -111,8 +113,9 @@ absl::StatusOr<api::JobList> TakeJobs(Call& call, const api::TakeJobsRequest& re
     bytes += row.Text(1).size();
     *list.add_jobs() = std::move(job);
   }
-  if (list.jobs().empty())
-    call.WaitFor(JobsTopic(machine), FromDurationMessage(request.patience()));
+  if (list.jobs().empty()) {
+    call.WaitFor(JobsTopic(machine), std::min(FromDurationMessage(request.patience()), next_look));
+  }
   return list;
 }
 
@@ -125,9 +128,10 @@ absl::StatusOr<api::ReportJobsResult> ReportJobs(Call& call,
         const std::optional<SqlRow> job,
         call.db().QueryRow("SELECT kind FROM launch_jobs WHERE id = ? AND machine_id = ?",
                            {report.job_id(), machine}));
-    if (job && job->Text(0) == "terminate") {
+    if (job && job->Text(0) != "start" && job->Text(0) != "log") {
       ABSL_RETURN_IF_ERROR(
           call.db().Exec("DELETE FROM launch_jobs WHERE id = ?", {report.job_id()}));
+      if (job->Text(0) == "pack") ABSL_RETURN_IF_ERROR(ReceiveParcel(call, report));
     } else if (job && job->Text(0) == "log") {
       ABSL_RETURN_IF_ERROR(
           call.db().Exec("UPDATE launch_jobs SET reported = 1, detail = ? WHERE id = ?",

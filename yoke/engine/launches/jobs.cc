@@ -77,7 +77,7 @@ absl::StatusOr<api::Launch> BindLaunch(Call& call, const api::BindLaunchRequest&
 absl::StatusOr<api::Launch> QueueWake(Call& call, const WakeOrder& order) {
   ABSL_ASSIGN_OR_RETURN(std::optional<LaunchRecord> record,
                         RecordOfSession(call, order.account_id, order.session_id));
-  if (!record) {
+  if (!record || !record->launch.handoff_id().empty()) {
     return Refusal("session_not_launched", "Only a worker that Yoke launched can be woken.",
                    "Its operator has to resume that session.");
   }

@@ -16,6 +16,7 @@
 #include "yoke/engine/domain.h"
 #include "yoke/engine/launches/create.h"
 #include "yoke/engine/launches/dispatch.h"
+#include "yoke/engine/launches/failover.h"
 #include "yoke/engine/launches/jobs.h"
 #include "yoke/engine/launches/lifecycle.h"
 #include "yoke/engine/launches/records.h"
@@ -137,6 +138,8 @@ const Registered<Domain> kDomain({
             {"launches.jobs.report", kRelayed, &ReportJobs},
             {"launches.logs.ask", kRelayed, &AskLog},
             {"launches.logs.collect", kRelayed, &CollectLog},
+            {"launches.conversation.put", kRelayed, &PutConversationPart},
+            {"launches.conversation.get", kReads, &GetConversationPart},
         },
     .sweeps = {{absl::Seconds(15), Effect::kWrites, &SweepLaunches}},
 });

@@ -48,6 +48,30 @@ api::LaunchRun& AddRun(api::Launch& launch, std::string_view id, std::string_vie
   return run;
 }
 
+void ApplyDecision(api::LaunchRun& run, const fleet::Decision& decision) {
+  run.set_machine_id(decision.machine_id());
+  run.set_machine_name(decision.machine_name());
+  *run.mutable_selection() = decision.selection();
+  run.set_billing(decision.billing());
+  run.set_vendor_account(decision.vendor_account());
+  run.set_placement_reason(decision.placement_reason());
+}
+
+api::RouteFlags FlagsOf(const api::Launch& launch) {
+  const fleet::RouteRequest& asked = launch.request();
+  api::RouteFlags flags;
+  flags.set_project(launch.project_id());
+  flags.set_surface(asked.surface());
+  flags.set_model(asked.model());
+  flags.set_reasoning_effort(asked.reasoning_effort());
+  flags.set_context_window(asked.context_window());
+  flags.set_work_kind(asked.work_kind());
+  flags.set_steering(asked.steering());
+  flags.set_machine(asked.machine());
+  flags.set_allow_fallback(asked.allow_fallback());
+  return flags;
+}
+
 void ApplyProgress(api::LaunchRun& run, const launcher::Progress& progress) {
   const std::string bound(run.progress().session_id());
   *run.mutable_progress() = progress;
@@ -84,7 +108,7 @@ void MissDeadline(api::Launch& launch, absl::Time deadline) {
                                           FormatSpan(kLaunchDeadline), "."),
                              absl::StrCat(start, ", then `yoke launch retry ", id, "`."))),
            deadline);
-  } else if (!HasEnded(run.state())) {
+  } else if (!HasEnded(run.state()) && run.state() != launch_state::kWaiting) {
     run.set_state(launch_state::kOutcomeUnknown);
     *run.mutable_progress()->mutable_failure() = FailureOf(Refusal(
         "launch_lease_expired",

@@ -12,6 +12,7 @@
 namespace yoke {
 
 namespace launch_state {
+inline constexpr std::string_view kWaiting = "waiting";      // For quota. No worker runs.
 inline constexpr std::string_view kAssigned = "assigned";    // Its relay has not taken it yet.
 inline constexpr std::string_view kLaunching = "launching";  // Taken; no process is known.
 inline constexpr std::string_view kAwaitingRegistration = "awaiting_registration";
@@ -35,6 +36,12 @@ inline api::LaunchRun& LastRun(api::Launch& launch) { return *launch.mutable_run
 // Appends an assigned run, and drops the bulk of the earlier ones.
 api::LaunchRun& AddRun(api::Launch& launch, std::string_view id, std::string_view kind,
                        absl::Time now);
+
+// Gives a run the machine and the model that were chosen for it.
+void ApplyDecision(api::LaunchRun& run, const fleet::Decision& decision);
+
+// The flags with which the launch was asked for, less the routing table.
+api::RouteFlags FlagsOf(const api::Launch& launch);
 
 // Takes in a relay's report. A session that is already bound stays bound.
 void ApplyProgress(api::LaunchRun& run, const launcher::Progress& progress);

@@ -31,7 +31,7 @@ struct LaunchListener {
   // Runs in the transaction that stored the change, and may queue the next run. The caller is the
   // worker's relay for what that reported, and nobody in a sweep. A failure undoes the change.
   absl::Status (*changed)(Call&, const LaunchEvent&);
-  int order = 0;  // Lower first. At -1 the session is registered or ended.
+  int order = 0;  // Lower first. Below 0 the session is registered or ended, and a failover begun.
 };
 
 }  // namespace yoke

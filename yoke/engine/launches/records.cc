@@ -56,7 +56,15 @@ constexpr Migration kMigrations[] = {{.sql = R"(
     reported INTEGER NOT NULL,
     detail BLOB NOT NULL);
   CREATE INDEX launch_jobs_by_machine ON launch_jobs (machine_id);
-  CREATE UNIQUE INDEX launch_jobs_one_start ON launch_jobs (launch_id) WHERE kind = 'start')"}};
+  CREATE UNIQUE INDEX launch_jobs_one_start ON launch_jobs (launch_id) WHERE kind = 'start')"},
+                                     {.sql = R"(
+  ALTER TABLE launch_tasks ADD COLUMN routing BLOB;
+  CREATE TABLE launch_conversations (
+    launch_id TEXT NOT NULL,
+    account_id TEXT NOT NULL,
+    part INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (launch_id, part)))"}};
 
 void MarkStored(LaunchRecord& record) {
   const api::LaunchRun& run = LastRun(record.launch);
@@ -73,7 +81,8 @@ std::vector<LaunchChange> Changes(const LaunchRecord& record) {
   if (run.progress().has_process() && !record.stored_started) {
     changes.push_back(LaunchChange::kStarted);
   }
-  if (run.progress().session_id() != record.stored_session_id) {
+  if (!run.progress().session_id().empty() &&
+      run.progress().session_id() != record.stored_session_id) {
     changes.push_back(LaunchChange::kBound);
   }
   if (run.state() != record.stored_state) {
@@ -144,6 +153,27 @@ absl::StatusOr<LaunchRecord> FindLaunch(Call& call, std::string_view reference) 
       "Take an id from `yoke launch list`.", absl::StatusCode::kNotFound);
 }
 
+absl::Status StoreTask(Call& call, std::string_view launch_id, const LaunchTask& task,
+                       std::optional<std::string_view> idempotency_key,
+                       std::string_view request_hash) {
+  return call.db().Exec("INSERT INTO launch_tasks VALUES (?, ?, ?, ?, ?, ?)",
+                        {launch_id, call.caller().account_id, idempotency_key, request_hash,
+                         Blob{task.text}, Blob{task.routing.SerializeAsString()}});
+}
+
+absl::StatusOr<LaunchTask> LoadTask(Call& call, std::string_view launch_id) {
+  ABSL_ASSIGN_OR_RETURN(
+      const std::optional<SqlRow> row,
+      call.db().QueryRow("SELECT task, routing FROM launch_tasks WHERE launch_id = ?",
+                         {launch_id}));
+  LaunchTask task;
+  if (!row || !task.routing.ParseFromString(row->Text(1))) {
+    return absl::DataLossError("A launch's task is damaged.");
+  }
+  task.text = row->Text(0);
+  return task;
+}
+
 absl::Status SaveLaunch(Call& call, LaunchRecord& record) {
   api::Launch& launch = record.launch;
   Summarize(launch);
@@ -183,6 +213,8 @@ absl::Status QueueJob(Call& call, std::string_view account_id, std::string_view 
   call.Notify(JobsTopic(machine_id));
   const std::string_view kind = job.has_start()       ? "start"
                                 : job.has_terminate() ? "terminate"
+                                : job.has_pack()      ? "pack"
+                                : job.has_conclude()  ? "conclude"
                                                       : "log";
   return call.db().Exec("INSERT INTO launch_jobs VALUES (?, ?, ?, ?, ?, ?, '', 0, ?)",
                         {job.id(), account_id, machine_id, job.launch_id(), kind, call.now(),
@@ -197,7 +229,9 @@ absl::Status QueueRun(Call& call, LaunchRecord& record, launcher::Start start) {
   start.mutable_workspace()->set_checkout(launch.checkout());
   start.mutable_workspace()->set_branch(launch.branch());
   start.mutable_workspace()->set_base(launch.base());
-  start.set_base_commit(BaseCommit(launch));
+  start.mutable_workspace()->set_generation(launch.generation());
+  start.set_handoff_id(launch.handoff_id());
+  if (start.base_commit().empty()) start.set_base_commit(BaseCommit(launch));
   start.set_token(RandomHex(16));
   record.token_hash = Sha256Hex(start.token());
   record.deadline = call.now() + kLaunchDeadline;
@@ -215,7 +249,7 @@ absl::Status QueueRun(Call& call, LaunchRecord& record, launcher::Start start) {
 absl::Status StopRun(Call& call, LaunchRecord& record, std::string_view reason) {
   api::LaunchRun& run = LastRun(record.launch);
   run.set_stop_reason(Ellipsize(OneLine(reason), 500));
-  if (run.state() == launch_state::kAssigned) {
+  if (run.state() == launch_state::kAssigned || run.state() == launch_state::kWaiting) {
     EndRun(run, launch_state::kCancelled, Cancellation(run.stop_reason()), call.now());
   } else {
     launcher::Job job;

@@ -1,4 +1,4 @@
-// The rows of launches and of their jobs. For this folder only.
+// The rows of launches and of their jobs. For this folder and remote_runs only.
 
 #ifndef YOKE_ENGINE_LAUNCHES_RECORDS_H_
 #define YOKE_ENGINE_LAUNCHES_RECORDS_H_
@@ -41,6 +41,16 @@ absl::StatusOr<std::optional<LaunchRecord>> SelectLaunch(Call& call, std::string
 
 // By the start of its id, among those that the caller created or hosts.
 absl::StatusOr<LaunchRecord> FindLaunch(Call& call, std::string_view reference);
+
+struct LaunchTask {
+  std::string text;
+  fleet::RoutingTable routing;  // That of the machine that asked last.
+};
+
+absl::Status StoreTask(Call& call, std::string_view launch_id, const LaunchTask& task,
+                       std::optional<std::string_view> idempotency_key = std::nullopt,
+                       std::string_view request_hash = "");
+absl::StatusOr<LaunchTask> LoadTask(Call& call, std::string_view launch_id);
 
 // Stores it, drops the start job of a run that has ended, and tells the listeners and the waiters.
 absl::Status SaveLaunch(Call& call, LaunchRecord& record);

@@ -99,14 +99,12 @@ std::shared_ptr<CachedFleet> FleetOf(const std::string& account_id) {
   return cache->fleets[account_id] = std::make_shared<CachedFleet>();
 }
 
-}  // namespace
-
-absl::StatusOr<fleet::Decision> PlaceWork(Call& call, const api::RouteFlags& flags, bool explain) {
+absl::StatusOr<fleet::Decision> PlaceAmong(Call& call, const std::vector<MachineKey>& keys,
+                                           const api::RouteFlags& flags, bool explain) {
   api::Project project;
   if (!flags.project().empty()) {
     ABSL_ASSIGN_OR_RETURN(project, ResolveProject(call, flags.project()));
   }
-  ABSL_ASSIGN_OR_RETURN(const std::vector<MachineKey> keys, UsableMachines(call));
   ABSL_ASSIGN_OR_RETURN(const LiveLanes lanes, CountLiveLanes(call));
   ABSL_ASSIGN_OR_RETURN(fleet::Decision decision,
                         FleetOf(call.caller().account_id)
@@ -118,6 +116,19 @@ absl::StatusOr<fleet::Decision> PlaceWork(Call& call, const api::RouteFlags& fla
   const auto chosen = std::ranges::find(keys, decision.machine_id(), &MachineKey::id);
   if (chosen != keys.end()) decision.set_machine_owner(chosen->owner);
   return decision;
+}
+
+}  // namespace
+
+absl::StatusOr<fleet::Decision> PlaceWork(Call& call, const api::RouteFlags& flags, bool explain) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<MachineKey> keys, UsableMachines(call));
+  return PlaceAmong(call, keys, flags, explain);
+}
+
+absl::StatusOr<fleet::Decision> PlaceOnOwnMachines(Call& call, const api::RouteFlags& flags) {
+  ABSL_ASSIGN_OR_RETURN(std::vector<MachineKey> keys, UsableMachines(call));
+  std::erase_if(keys, [&](const MachineKey& key) { return key.owner != call.caller().account_id; });
+  return PlaceAmong(call, keys, flags, /*explain=*/false);
 }
 
 }  // namespace yoke

@@ -16,6 +16,9 @@ namespace yoke {
 absl::StatusOr<fleet::Decision> PlaceWork(Call& call, const api::RouteFlags& flags,
                                           bool explain = false);
 
+// The same among the caller's own machines, for work that takes a conversation or files along.
+absl::StatusOr<fleet::Decision> PlaceOnOwnMachines(Call& call, const api::RouteFlags& flags);
+
 }  // namespace yoke
 
 #endif  // YOKE_ENGINE_MACHINES_PLACEMENT_H_
