@@ -101,7 +101,7 @@ void RenderPs(const api::PsResult& result, Terminal& out) {
     out.Line();
   }
   if (result.sessions().empty()) {
-    out.Line("No sessions are open. Ended ones: yield ps --all");
+    out.Line("No sessions to list. Those that ended are shown only with --all.");
     return;
   }
   const std::vector<std::string_view> ids = ShownIds(result.sessions());

@@ -24,7 +24,9 @@ def names(computer, *filters):
     return [row["name"] for row in reversed(rows)]
 
 
-@pytest.mark.parametrize("committed", [True, False])
+@pytest.mark.parametrize(
+    ("committed", "connection"), [(True, "local"), (False, "local"), (True, "https")]
+)
 def test_two_workers_claim_get_mail_finish_and_are_woken(computer, model, committed):
     computer.install_claude(model)
     computer.install_codex(model)
