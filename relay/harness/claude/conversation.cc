@@ -2,6 +2,11 @@
 // the last line, and silently sends nothing from before a break in it.
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <cstdlib>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -12,6 +17,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "base/id.h"
+#include "base/text.h"
 #include "relay/conversation/format.h"
 
 namespace yoke {
@@ -30,17 +36,37 @@ bool Holds(const auto& names, std::string_view name) {
   return std::ranges::find(names, name) != std::end(names);
 }
 
-std::string Path(const NewSessionFile& file) {
-  // One dash for each UTF-16 unit. A session is also found by its id in any other folder.
-  std::string slug;
-  for (const unsigned char c : file.folder) {
-    if (c < 0x80) {
-      slug += absl::ascii_isalnum(c) ? static_cast<char>(c) : '-';
-    } else if (c >= 0xC0) {
-      slug += c >= 0xF0 ? "--" : "-";
-    }
+std::u16string Utf16(std::string_view bytes) {
+  const std::string text = ValidUtf8(bytes);
+  std::u16string units;
+  for (size_t i = 0; i < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[i++]);
+    const int ones = std::countl_one(lead);
+    uint32_t point = lead & (0x7FU >> ones);
+    for (int more = ones - 1; more > 0; --more) point = (point << 6) | (text[i++] & 0x3F);
+    if (point > 0xFFFF) units += static_cast<char16_t>(0xD7C0 + (point >> 10));
+    units += static_cast<char16_t>(point > 0xFFFF ? 0xDC00 + (point & 0x3FF) : point);
   }
-  return absl::StrCat("projects/", slug.substr(0, 200), "/", file.id, ".jsonl");
+  return units;
+}
+
+// An id is found in any folder, but `--continue` and the picker look only in this one.
+std::string Path(const NewSessionFile& file) {
+  constexpr size_t kMaxSlug = 200;
+  std::string slug;
+  uint32_t hash = 0;
+  for (const char16_t unit : Utf16(file.folder)) {
+    slug += unit < 0x80 && absl::ascii_isalnum(unit) ? static_cast<char>(unit) : '-';
+    hash = hash * 31 + unit;
+  }
+  if (slug.size() > kMaxSlug) {
+    std::array<char, 8> digits;
+    const int64_t magnitude = std::abs(int64_t{static_cast<int32_t>(hash)});
+    char* const end =
+        std::to_chars(digits.data(), digits.data() + digits.size(), magnitude, 36).ptr;
+    slug = absl::StrCat(slug.substr(0, kMaxSlug), "-", std::string_view(digits.data(), end));
+  }
+  return absl::StrCat("projects/", slug, "/", file.id, ".jsonl");
 }
 
 class Chain {

@@ -1,5 +1,6 @@
 #include "yoke/client/handoffs/take.h"
 
+#include <future>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -22,9 +23,14 @@ namespace {
 // In the checkout's git folder, where no snapshot can put one.
 constexpr std::string_view kMarker = "yield-handoff";
 
+bool IsOwn(const api::Handoff& handoff) {
+  return handoff.giver_id() ==
+         (handoff.taker_id().empty() ? handoff.recipient_id() : handoff.taker_id());
+}
+
 absl::StatusOr<Conversation> LoadConversation(Client& client, const api::Handoff& handoff,
                                               const std::string& agent) {
-  if (handoff.taker_id() == handoff.giver_id()) {
+  if (IsOwn(handoff)) {
     return LoadStoredConversation(client, handoff.session_id(), handoff.session_bytes());
   }
   api::HandoffConversationRequest request;
@@ -45,10 +51,9 @@ absl::StatusOr<Conversation> LoadConversation(Client& client, const api::Handoff
 }
 
 std::string AgentNote(const api::Handoff& handoff, bool unattended) {
-  std::string note = handoff.taker_id() == handoff.giver_id()
-                         ? "The user handed this work over."
-                         : absl::StrCat("The earlier turns were ", handoff.giver(),
-                                        "'s, who handed this work to the present user.");
+  std::string note = IsOwn(handoff) ? "The user handed this work over."
+                                    : absl::StrCat("The earlier turns were ", handoff.giver(),
+                                                   "'s, who handed this work to the present user.");
   if (!handoff.task().empty()) absl::StrAppend(&note, " The task: ", handoff.task());
   if (unattended) return note;
   return absl::StrCat(note,
@@ -56,10 +61,8 @@ std::string AgentNote(const api::Handoff& handoff, bool unattended) {
                       "`yield need-human \"WHY\"` says that it waits on its giver.");
 }
 
-absl::Status Place(Client& client, const TakeHandoffOptions& options, const std::string& agent,
-                   api::TakenHandoff& taken) {
-  ABSL_ASSIGN_OR_RETURN(const Conversation conversation,
-                        LoadConversation(client, taken.handoff(), agent));
+absl::Status Place(const Conversation& conversation, const TakeHandoffOptions& options,
+                   const std::string& agent, api::TakenHandoff& taken) {
   ABSL_ASSIGN_OR_RETURN(
       const PlacedConversation placed,
       PlaceConversation(conversation, {.harness = agent,
@@ -112,6 +115,13 @@ absl::StatusOr<api::TakenHandoff> TakeHandoff(Client& client, const Config& conf
                         client.Call<api::Handoff>("handoffs.get_open", reference));
   if (agent.empty()) agent = offered.to_agent().empty() ? offered.agent() : offered.to_agent();
 
+  // It is fetched while the files are written.
+  std::future<absl::StatusOr<Conversation>> loading;
+  if (!offered.session_id().empty()) {
+    loading =
+        std::async(std::launch::async, [&] { return LoadConversation(client, offered, agent); });
+  }
+
   api::RestoreSnapshotRequest restore;
   restore.set_id(offered.snapshot_id());
   restore.set_into(options.into);
@@ -133,7 +143,12 @@ absl::StatusOr<api::TakenHandoff> TakeHandoff(Client& client, const Config& conf
     taken.add_notes(note);
   if (offered.session_id().empty()) {
     taken.add_notes("It has no conversation, only files.");
-  } else if (const absl::Status placed = Place(client, options, agent, taken); !placed.ok()) {
+    return taken;
+  }
+  const absl::StatusOr<Conversation> conversation = loading.get();
+  const absl::Status placed =
+      conversation.ok() ? Place(*conversation, options, agent, taken) : conversation.status();
+  if (!placed.ok()) {
     taken.add_notes(absl::StrCat("The conversation was not placed. ", placed.message(),
                                  " Read it with: yield show --full ", offered.id()));
   }

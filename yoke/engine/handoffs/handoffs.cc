@@ -168,14 +168,20 @@ absl::StatusOr<bool> SharesSnapshot(Call& call, std::string_view snapshot_id) {
   return false;
 }
 
-// A handoff of a forgotten session goes with it.
+// A handoff of a forgotten session goes with it. Its title comes from the first turn.
 absl::Status OnErased(Call& call, const Erasure& erasure) {
-  if (!erasure.forgotten || !erasure.whole_session) return absl::OkStatus();
-  call.AtEnd([id = erasure.session.id()](Call& call) -> absl::Status {
+  if (!erasure.forgotten || erasure.first_turn > 1) return absl::OkStatus();
+  call.AtEnd([id = erasure.session.id(),
+              whole = erasure.whole_session](Call& call) -> absl::Status {
     ABSL_ASSIGN_OR_RETURN(
-        const std::vector<api::Handoff> given,
+        std::vector<api::Handoff> given,
         SelectHandoffs(call, "account_id = ? AND session_id = ?", {call.caller().account_id, id}));
-    for (const api::Handoff& handoff : given) {
+    for (api::Handoff& handoff : given) {
+      if (!whole) {
+        handoff.clear_title();
+        ABSL_RETURN_IF_ERROR(SaveHandoff(call, handoff));
+        continue;
+      }
       ABSL_RETURN_IF_ERROR(WithdrawHandoff(call, handoff));
       ABSL_RETURN_IF_ERROR(
           call.db().Exec("DELETE FROM handoff_takers WHERE handoff_id = ?", {handoff.id()}));
