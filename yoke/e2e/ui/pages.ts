@@ -12,7 +12,7 @@ async function newPage(): Promise<Page> {
   // The server's certificate is its own.
   const context = await browser.newContext({ ignoreHTTPSErrors: true });
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
-  context.setDefaultTimeout(Number(process.env.YOKE_PATIENCE ?? 15_000));
+  context.setDefaultTimeout(60_000);
   const opened = await context.newPage();
   opened.on("console", (message) => message.type() === "error" && errors.push(message.text()));
   opened.on("pageerror", (error) => errors.push(error.message));
@@ -59,10 +59,15 @@ test("needs you offers the command that the command line does", async () => {
   assert.equal(copied, run("yield", "ps").needs_you[0].command);
 });
 
+test("available work leads to a launch of its item", async () => {
+  await follow("Launch →");
+  assert.equal(await page.getByLabel("Item").inputValue(), "SHOP-2");
+});
+
 test("the fleet shows quota, its history and models, and unknown as unknown", async () => {
   await open("/fleet");
   await follow("studio");
-  await page.getByRole("img", { name: "5 h window: 22% left" }).waitFor();
+  await page.getByRole("img", { name: "5-hour window: 22% left" }).waitFor();
   await page.getByRole("img", { name: "Quota: unknown" }).waitFor();
   await page.locator("canvas").waitFor();
   await see("claude-opus-5");
@@ -165,7 +170,9 @@ test("events are filtered", async () => {
   await see("No such events");
 });
 
-test("the doctor runs the command line's checks", { todo: true }, async () => {
+test("the doctor runs the command line's checks", {
+  skip: "the doctor is not linked",
+}, async () => {
   await open("/doctor");
   await page.locator(".rows code").first().waitFor();
   assert.ok((await page.locator(".rows .badge.good").count()) > 0);

@@ -1,6 +1,8 @@
 """Every page in a real browser. The cases are in pages.ts, so that they share one Chromium."""
 
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +21,13 @@ def connection():
     return "https"
 
 
+@pytest.fixture
+def tmp_path():
+    """A short one, since it shows in the screenshots."""
+    with tempfile.TemporaryDirectory(prefix="", dir="/tmp") as folder:
+        yield Path(folder)
+
+
 def test_pages(server, new_computer, model):
     laptop, facts = set_scene(server, new_computer, model)
     if folder := os.environ.get("YOKE_SCREENSHOTS"):
@@ -32,4 +41,4 @@ def test_pages(server, new_computer, model):
     laptop.run("yield", "sync")
     task = model.script("Say hello from the browser", Say(f"Hello {MARKUP}"))
     facts |= {"markup": MARKUP, "marked": marked.id, "long": long.id, "task": task}
-    drive(laptop, "yoke/e2e/ui/pages.ts", facts)
+    assert "fail 0" in drive(laptop, "yoke/e2e/ui/pages.ts", facts)

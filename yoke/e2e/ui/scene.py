@@ -76,6 +76,7 @@ def set_scene(
     task = model.script("Write the CSV export of orders", *steps, Say("The export is committed."))
     launch = workers.create(laptop, task, "--surface", "claude-cli", "--machine", "laptop")
 
+    Transcript(laptop).prompt("Profile the search index").call("Bash", {"command": "make bench"})
     session = Session(laptop, shop)
     code = "def total(cart):\n    return sum({} for line in cart)\n"
     session.work("Add up the basket in prices.py", {"prices.py": code.format("round(line.price)")})

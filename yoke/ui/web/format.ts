@@ -12,7 +12,17 @@ export const listed = (...parts: (string | false | undefined)[]): string =>
 
 export const splitWords = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 
-export function span(minutes: number): string {
+/** "5-hour", as in "a 5-hour window". */
+export function lasting(minutes: number): string {
+  if (minutes % 1440 === 0) return `${minutes / 1440}-day`;
+  return minutes % 60 ? `${minutes}-minute` : `${minutes / 60}-hour`;
+}
+
+/** A count of tokens is shortened; what was typed stays as it is. */
+export const setting = (value?: string | number) =>
+  typeof value === "number" ? figure(value) : value;
+
+function span(minutes: number): string {
   if (minutes < 59.5) return `${Math.round(minutes)} min`;
   if (minutes < 48 * 60) return `${Math.round(minutes / 60)} h`;
   return `${Math.round(minutes / 1440)} days`;

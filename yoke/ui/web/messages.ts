@@ -75,6 +75,7 @@ export interface ModelFacts {
 
 export interface Selection extends ModelFacts {
   surface: string;
+  expected_model: string;
   model_source: string;
   reasoning_effort_source: string;
   context_window_source: string;
@@ -248,6 +249,7 @@ export interface InboxEntry {
 }
 
 export interface Need {
+  key?: string;
   kind: string;
   text: string;
   command: string;

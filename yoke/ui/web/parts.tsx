@@ -8,10 +8,10 @@ import type { Problem } from "./messages";
 import { param, setParams } from "./router";
 
 const TONES = {
-  good: "succeeded done pass ok online chosen available met added merged",
-  busy: "running implementing active assigned launching awaiting_registration taken open",
-  warn: "waiting reviewing stale warn outcome_unknown parked high session_waiting needs_you",
-  bad: "failed fail error fatal blocked exhausted expired signed_out too_old deleted",
+  good: "succeeded done pass ok online chosen available met added merged available_work handoff_done",
+  busy: "running implementing active assigned launching awaiting_registration taken open handoff_offered review_needed",
+  warn: "waiting reviewing stale warn outcome_unknown parked high session_waiting needs_you same_file merge_needed",
+  bad: "failed fail error fatal blocked exhausted expired signed_out too_old deleted stuck_launch",
 };
 
 export function Badge({ of }: { of: string }) {
@@ -39,7 +39,9 @@ export function Command({ text }: { text: string }) {
   if (!text) return null;
   return (
     <div class="command">
-      <code>{text}</code>
+      <code class="clip" title={text}>
+        {text}
+      </code>
       <button type="button" onClick={copy}>
         {copied ? "Copied" : "Copy"}
       </button>

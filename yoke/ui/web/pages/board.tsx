@@ -33,7 +33,7 @@ function Ticket({ item }: { item: Item }) {
       <span class="title">{item.title}</span>
       <span class="dim">
         {listed(
-          holderOf(item),
+          item.claim && `held by ${holderOf(item)}`,
           item.blocked_reason,
           unmet.length > 0 && `after ${unmet.join(", ")}`,
           item.unblocks > 0 && `unblocks ${item.unblocks}`,

@@ -1,5 +1,5 @@
 import { Chart } from "../chart";
-import { countOf, isPast, listed, relative, span } from "../format";
+import { countOf, isPast, lasting, listed, relative } from "../format";
 import { useCall } from "../live";
 import type { FleetEntry, MeterSample, MeterWindow, Surface } from "../messages";
 import {
@@ -22,7 +22,7 @@ const PAYERS: Record<string, string> = { plan: "plan", api_key: "API key" };
 const installed = (entry: FleetEntry) => entry.machine.heartbeat.surfaces.filter((s) => s.version);
 
 const windowName = ({ scope, window_minutes: minutes }: MeterWindow) =>
-  listed(scope !== "all" && scope, !!minutes && `${span(minutes)} window`) || "All models";
+  listed(scope !== "all" && scope, !!minutes && `${lasting(minutes)} window`) || "All models";
 
 function Quota({ window }: { window: MeterWindow }) {
   const used = isPast(window.resets_at) ? undefined : window.used_percent;
@@ -176,7 +176,9 @@ function Models({ surface: { surface, version, listing } }: { surface: Surface }
   );
   return (
     <Card title={`Models of ${surface} ${version}`} aside={aside}>
-      {listing?.reason && <p class="dim inset">{listing.reason}</p>}
+      {listing?.status !== "ok" && (
+        <p class="dim inset">{listing?.reason || "They have not been read."}</p>
+      )}
       {!!listing?.models.length && (
         <Table heads={["Model", "Description"]}>
           {listing.models.map((model) => (

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { listed, words } from "../format";
+import { listed, setting, words } from "../format";
 import { useAction, useCall } from "../live";
 import type { Decision } from "../messages";
 import {
@@ -24,7 +24,7 @@ const routeOf = (values: Values) =>
 function Chosen({ value, source }: { value: string | number | undefined; source: string }) {
   return (
     <>
-      {value ? <strong>{value}</strong> : <Unknown>left to the agent</Unknown>}{" "}
+      {value ? <strong>{setting(value)}</strong> : <Unknown>left to the agent</Unknown>}{" "}
       {value ? <span class="dim">{source}</span> : null}
     </>
   );
@@ -39,7 +39,9 @@ function Preview({ decision }: { decision: Decision }) {
         <Facts
           rows={{
             Machine: <strong>{listed(decision.machine_name, chosen.surface)}</strong>,
-            Model: <Chosen value={chosen.model} source={chosen.model_source} />,
+            Model: (
+              <Chosen value={chosen.model || chosen.expected_model} source={chosen.model_source} />
+            ),
             Effort: (
               <Chosen value={chosen.reasoning_effort} source={chosen.reasoning_effort_source} />
             ),
@@ -69,7 +71,11 @@ function Preview({ decision }: { decision: Decision }) {
       </ul>
       <details class="inset ruled" open>
         <summary>Step by step</summary>
-        <pre class="steps">{decision.explanation.join("\n")}</pre>
+        <ol class="steps dim">
+          {decision.explanation.map((step, index) => (
+            <li key={index}>{step}</li>
+          ))}
+        </ol>
       </details>
     </>
   );

@@ -1,4 +1,4 @@
-import { countOf, listed, relative } from "../format";
+import { countOf, listed, relative, setting } from "../format";
 import { useAction, useCall } from "../live";
 import type { Launch, ModelFacts, Run } from "../messages";
 import {
@@ -130,9 +130,9 @@ function Models({ launch }: { launch: Launch }) {
           <td class="dim">{label}</td>
           <td>{launch.request?.[name] || <Unknown>not asked</Unknown>}</td>
           <td title={launch.selection?.[`${name}_source`] ?? ""}>
-            {launch.selection?.[name] || <Unknown>default</Unknown>}
+            {setting(launch.selection?.[name]) || <Unknown>default</Unknown>}
           </td>
-          <td>{launch.served?.[name] || <Unknown />}</td>
+          <td>{setting(launch.served?.[name]) || <Unknown />}</td>
         </tr>
       ))}
     </Table>

@@ -39,11 +39,21 @@ export function Speech({ user, text }: { user: boolean; text: string }) {
   );
 }
 
-function Tool({ call, result }: { call: Entry; result: Entry | undefined }) {
+function Tool({
+  call,
+  result,
+  folder,
+}: {
+  folder: string;
+  call: Entry;
+  result: Entry | undefined;
+}) {
   const summary = (
     <>
       <strong>{call.tool || (call.kind === "NOTICE" ? "Note" : "Result")}</strong>
-      <code class="grow clip">{call.text.slice(0, 300)}</code>
+      <code class="grow clip">
+        {(folder ? call.text.replaceAll(`${folder}/`, "") : call.text).slice(0, 300)}
+      </code>
       {result?.failed && <Badge of="failed" />}
     </>
   );
@@ -143,6 +153,7 @@ function Turn({
           <Tool
             key={index}
             call={entry}
+            folder={session.folder}
             result={entry.kind === "TOOL_CALL" ? results.get(entry.call_id) : undefined}
           />
         );
