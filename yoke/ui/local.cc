@@ -14,6 +14,9 @@
 #include "base/sha256.h"
 #include "relay/capture/login.h"
 #include "yoke/api/json.h"
+#include "yoke/api/projects/projects.pb.h"
+#include "yoke/cli/doctor/run_doctor.h"
+#include "yoke/cli/items/merges.h"
 #include "yoke/cli/machines/route.h"
 #include "yoke/cli/program.h"
 #include "yoke/config/home.h"
@@ -28,7 +31,7 @@ using google::protobuf::Message;
 
 // Where the command line adds something on this computer, the page runs the command itself.
 constexpr std::pair<std::string_view, std::string_view> kCommands[] = {
-    {"doctor.run", "yoke doctor run"},
+
     {"frontier.list", "yoke frontier list"},
     {"items.get", "yoke items get"},
     {"items.update", "yoke items update"},
@@ -86,15 +89,18 @@ class LocalVisitor : public Visitor {
             return Call<fleet::Decision>("launches.preview", request);
           });
     }
+    if (name == "doctor.run") {
+      return Operation::Of<api::GetProjectRequest, doctor::Report>(
+          [this](const api::GetProjectRequest& request) { return Examine(request); });
+    }
     for (const auto& [operation, words] : kCommands) {
       if (operation != name) continue;
       for (const CliCommand* command : CommandsUnder(words)) {
         if (command->name != words || command->request == nullptr) continue;
-        // The doctor's options repair things and run a project's own programs.
-        const bool plain = name == "doctor.run";
+
         return Operation{command->request, command->response,
-                         [this, command, plain](const Message& in, Message& out) {
-                           return command->run(context_, plain ? *command->request : in, out);
+                         [this, command](const Message& in, Message& out) {
+                           return command->run(context_, in, out);
                          }};
       }
     }
@@ -113,6 +119,16 @@ class LocalVisitor : public Visitor {
   }
 
  private:
+  // Only the quick checks: the doctor's options repair things and run a project's own programs.
+  absl::StatusOr<doctor::Report> Examine(const api::GetProjectRequest& request) {
+    std::string checkout;
+    if (!request.project().empty()) {
+      ABSL_ASSIGN_OR_RETURN(const auto project, Call<api::Project>("projects.get", request));
+      ABSL_ASSIGN_OR_RETURN(checkout, ProjectCheckout(context_, project.id()));
+    }
+    return RunDoctor({}, checkout.empty() ? "/" : checkout);
+  }
+
   Clients& clients_;
   const Config config_;
   Context context_{/*json=*/true, ""};

@@ -1,6 +1,6 @@
 // One Chromium on the scene that scene.py has set up and described in $YOKE_SCENE.
 
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { createRequire } from "node:module";
 import type * as Playwright from "playwright-core";
 
@@ -16,7 +16,10 @@ export const address = (path: string): string => new URL(path, fact("url")).href
 
 /** The result of a command on the scene's computer. */
 export function run(program: string, ...words: string[]) {
-  return JSON.parse(execFileSync(program, [...words, "--json"], { encoding: "utf8" })).result;
+  const { stdout } = spawnSync(program, [...words, "--json"], { encoding: "utf8" });
+  const { result } = JSON.parse(stdout);
+  if (!result) throw new Error(stdout);
+  return result;
 }
 
 export function launchBrowser(): Promise<Playwright.Browser> {

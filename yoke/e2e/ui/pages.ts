@@ -123,7 +123,7 @@ test("a search leads to a transcript, a turn's diff and the file's history", asy
   await open("/sessions");
   await page.keyboard.press("/");
   await page.keyboard.type("zeppelin");
-  await page.locator(".rows > li:only-child a").click();
+  await page.locator(".rows > li:only-child a", { hasText: "zeppelin" }).click();
   await page.waitForURL(`**/sessions/${fact("marked")}*`);
   await seeMarkupAsText();
   assert.equal(await page.locator(".tool pre").count(), 0);
@@ -170,12 +170,12 @@ test("events are filtered", async () => {
   await see("No such events");
 });
 
-test("the doctor runs the command line's checks", {
-  skip: "the doctor is not linked",
-}, async () => {
+test("the doctor runs the command line's checks", async () => {
   await open("/doctor");
-  await page.locator(".rows code").first().waitFor();
-  assert.ok((await page.locator(".rows .badge.good").count()) > 0);
+  const shown = await page.locator(".rows code").allTextContents();
+  const checks: { name: string }[] = run("yoke", "doctor").checks;
+  assert.deepEqual(shown.sort(), checks.map((check) => check.name).sort());
+  await page.locator(".rows .badge.good").first().waitFor();
 });
 
 test("keys reach every section, and the theme is kept", async () => {

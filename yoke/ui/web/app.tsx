@@ -109,7 +109,7 @@ function View({
     case "events":
       return <Events />;
     case "doctor":
-      return <Doctor local={local} />;
+      return <Doctor local={local} project={project} />;
     default:
       return <Empty title="There is nothing at this address">Choose a page from the menu.</Empty>;
   }

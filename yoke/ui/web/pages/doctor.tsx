@@ -23,8 +23,8 @@ function CheckRow({ check }: { check: Check }) {
   );
 }
 
-function Report() {
-  const report = useCall("doctor.run", {}, { live: false });
+function Report({ project }: { project: string }) {
+  const report = useCall("doctor.run", { project }, { live: false });
   return (
     <Await on={report}>
       {({ checks, passed, warned, failed }) => (
@@ -49,7 +49,7 @@ function Report() {
   );
 }
 
-export function Doctor({ local }: { local: boolean }) {
+export function Doctor({ local, project }: { local: boolean; project: string }) {
   const [round, setRound] = useState(0);
   const again = (
     <button type="button" onClick={() => setRound(round + 1)}>
@@ -63,7 +63,7 @@ export function Doctor({ local }: { local: boolean }) {
       tools={local && again}
     >
       {local ? (
-        <Report key={round} />
+        <Report key={round} project={project} />
       ) : (
         <Card>
           <Empty title="The doctor examines a computer" command="yoke doctor">
