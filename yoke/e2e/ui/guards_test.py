@@ -44,6 +44,12 @@ class Visitor:
         return self.call(name, **changed).get("error", {"code": "ok"})["code"]
 
 
+@pytest.fixture
+def server_dsn(dsn):
+    """The pages are tested on SQLite."""
+    return dsn
+
+
 @pytest.fixture(params=["own", "server"])
 def visitor(request, computer):
     if request.param == "own":
@@ -115,7 +121,7 @@ def test_signing_in_leads_only_to_this_site(computer):
         assert greeting.headers["Location"].split("#")[0] == led_to
 
 
-def test_a_link_works_once_and_outlasts_a_restart_until_its_device_is_revoked(server, new_computer):
+def test_a_link_works_once_and_on_every_replica_until_its_device_is_revoked(server, new_computer):
     laptop, desk = new_computer("laptop"), new_computer("desk")
     server.join(laptop)
     server.join(desk)
@@ -123,9 +129,11 @@ def test_a_link_works_once_and_outlasts_a_restart_until_its_device_is_revoked(se
     visitor = Visitor(link, server.connect)
     assert "Secure" in visitor.greeting.headers["Set-Cookie"]
     assert Visitor(link, server.connect).greeting.status == 401
-    server.stop()
-    server.start()
-    assert visitor.outcome() == "ok"
+    replica = server.start(port=free_port())
+    visitor.connect = lambda: http.client.HTTPSConnection(
+        "127.0.0.1", replica, context=server.trust
+    )
+    assert visitor.outcome("ui.latest_sessions") == "ok"
     desk.run("yoke", "devices", "revoke", (laptop.yoke_home / "machine_id").read_text().strip())
     assert visitor.outcome() == "browser_not_signed_in"
     laptop.run("yoke", "connection", "add", "again", server.invitation())

@@ -81,6 +81,7 @@ test("a launch is previewed, runs on the real agent, and shows what served it", 
   await page.getByLabel("Agent").selectOption("claude-cli");
   await fill("Model", "claude-opus-5");
   await see("explicit request");
+  await page.locator(".steps").getByText("claude-opus-5").first().waitFor();
   await fill("What should it do?", fact("task"));
   await press("Launch");
   await page.locator("header .badge", { hasText: "succeeded" }).waitFor({ timeout: 120_000 });

@@ -48,7 +48,12 @@ def write_history(laptop: Computer) -> None:
         old = Transcript(laptop, age=timedelta(days=days))
         old.prompt(f"Tidy the {chance.choice(['order', 'invoice', 'stock'])} report, part {days}")
         usage = {"input_tokens": 900, "output_tokens": chance.randrange(20_000, 160_000)}
-        message = {"role": "assistant", "id": f"m{days}", "model": "claude-opus-5", "usage": usage}
+        message: Json = {
+            "role": "assistant",
+            "id": f"m{days}",
+            "model": "claude-opus-5",
+            "usage": usage,
+        }
         message |= {"content": [{"type": "text", "text": "Done."}], "stop_reason": "end_turn"}
         line = {"type": "assistant", "uuid": f"u{days}", "timestamp": old.time.isoformat()}
         old.append(line | {"sessionId": old.id, "message": message})

@@ -30,7 +30,27 @@ function Chosen({ value, source }: { value: string | number | undefined; source:
   );
 }
 
-function Preview({ decision }: { decision: Decision }) {
+/** It has a step for every machine, so in a large fleet it waits until it is opened. */
+function Steps({ route, small }: { route: object; small: boolean }) {
+  const [open, setOpen] = useState(small);
+  const explained = useCall("launches.preview", open ? { route, explain: true } : null);
+  return (
+    <details
+      class="inset ruled"
+      open={open}
+      onToggle={(event) => setOpen(event.currentTarget.open)}
+    >
+      <summary>Step by step</summary>
+      <ol class="steps dim">
+        {explained.data?.explanation.map((step, index) => (
+          <li key={index}>{step}</li>
+        ))}
+      </ol>
+    </details>
+  );
+}
+
+function Preview({ decision, route }: { decision: Decision; route: object }) {
   const chosen = decision.launchable ? decision.selection : undefined;
   return (
     <>
@@ -69,21 +89,14 @@ function Preview({ decision }: { decision: Decision }) {
           </li>
         ))}
       </ul>
-      <details class="inset ruled" open>
-        <summary>Step by step</summary>
-        <ol class="steps dim">
-          {decision.explanation.map((step, index) => (
-            <li key={index}>{step}</li>
-          ))}
-        </ol>
-      </details>
+      <Steps route={route} small={decision.omitted_candidates === 0} />
     </>
   );
 }
 
 export function NewLaunch({ project }: { project: string }) {
   const route = { ...routeOf(param), project };
-  const preview = useCall("launches.preview", { route, explain: true });
+  const preview = useCall("launches.preview", { route });
   const fleet = useCall("ui.fleet", {}, { live: false });
   const action = useAction();
   // Sending the form again after a lost reply starts no second worker.
@@ -144,7 +157,7 @@ export function NewLaunch({ project }: { project: string }) {
           </Form>
         </Card>
         <Card title="Where it would run" aside="Live preview">
-          <Await on={preview}>{(decision) => <Preview decision={decision} />}</Await>
+          <Await on={preview}>{(decision) => <Preview decision={decision} route={route} />}</Await>
         </Card>
       </div>
     </Page>
