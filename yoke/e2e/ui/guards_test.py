@@ -130,6 +130,7 @@ def test_a_link_works_once_and_on_every_replica_until_its_device_is_revoked(serv
     assert "Secure" in visitor.greeting.headers["Set-Cookie"]
     assert Visitor(link, server.connect).greeting.status == 401
     replica = server.start(port=free_port())
+    visitor.headers["Host"] = visitor.url.netloc  # As through a load balancer.
     visitor.connect = lambda: http.client.HTTPSConnection(
         "127.0.0.1", replica, context=server.trust
     )
