@@ -1,6 +1,8 @@
 """From the provider's usage-limit error to the next worker's process starting."""
 
 import contextlib
+import os
+import sys
 import tempfile
 import time
 from datetime import datetime
@@ -55,6 +57,8 @@ def time_failover(folder: Path, elsewhere: bool) -> float:
 
 
 def main() -> None:
+    if os.geteuid() == 0:  # Claude Code needs an ordinary user, as in the demo.
+        os.execvp("unshare", ["unshare", "--map-user=1000", "--map-group=1000", *sys.orig_argv])
     for elsewhere, where in [(False, "this machine"), (True, "another machine")]:
         timing = Timing()
         for _ in range(RUNS):
