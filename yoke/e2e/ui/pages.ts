@@ -90,6 +90,16 @@ test("a launch is previewed, runs on the real agent, and shows what served it", 
   await seeMarkupAsText();
 });
 
+test("a launch shows its failover, and is cancelled while it waits for quota", async () => {
+  const { id } = run("yoke", "launch", "create", fact("limited"), "--surface", "codex-cli");
+  await open(`/launches/${id}`);
+  await page
+    .locator(".chain li", { hasText: /^failover.*resumes in/s })
+    .waitFor({ timeout: 120_000 });
+  await press("Cancel");
+  await page.locator("header .badge", { hasText: "cancelled" }).waitFor();
+});
+
 test("an item is created, edited and written to", async () => {
   await open("/board");
   await follow("New item");

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from yoke.e2e.rig.steps import Say
+from yoke.e2e.rig.steps import Say, UsageLimit
 from yoke.e2e.snapshots.session import Session
 from yoke.e2e.ui.browser import drive
 from yoke.e2e.ui.scene import set_scene
@@ -41,4 +41,5 @@ def test_pages(server, new_computer, model):
     laptop.run("yield", "sync")
     task = model.script("Say hello from the browser", Say(f"Hello {MARKUP}"))
     facts |= {"markup": MARKUP, "marked": marked.id, "long": long.id, "task": task}
+    facts["limited"] = model.script("Run out of quota", UsageLimit())
     assert "fail 0" in drive(laptop, "yoke/e2e/ui/pages.ts", facts)
