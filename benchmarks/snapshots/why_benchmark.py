@@ -1,13 +1,14 @@
-"""`yield why` over 350 MB of sessions that all worked in one repository, against ripgrep."""
+"""`yield why` over sessions that all worked in one repository, against ripgrep."""
 
 import random
 from datetime import timedelta
 
 from benchmarks.measure import SEED, compare, report_ratio, scratch_computer
-from yoke.e2e.rig.computer import prefix
+from yoke.e2e.rig.computer import Word, prefix
 from yoke.e2e.snapshots.session import Session
 
-SESSIONS, TURNS, WRITES, WRITE_BYTES = 500, 12, 3, 19_000
+TURNS, WRITES, WRITE_BYTES = 12, 3, 19_000
+SIZES = [("350 MB", range(500), 1), ("3.5 GB", range(500, 5000), 3)]
 
 
 def main() -> None:
@@ -17,22 +18,22 @@ def main() -> None:
     names = [f"src/m{n // 20}/file{n}.py" for n in range(400)]
     with scratch_computer() as computer:
         shop = computer.new_repository()
-        for number in range(SESSIONS):
-            session = Session(computer, shop, age=timedelta(hours=number + 1))
-            for _ in range(TURNS):
-                files = {name: dice.choice(texts) for name in dice.sample(names, WRITES)}
-                session.work(" ".join(dice.choices(words, k=30)), files)
-        computer.run("yield", "login", "--yes")
         name = dice.choice(names)
-        assert computer.result("yield", "why", name)["turns"]
-        search = [str(prefix("tools") / "bin/rg"), "-lF", name]
-        why, ripgrep = compare(
-            computer,
-            ["yield", "why", name],
-            [*search, f"{computer.home}/.claude/projects"],
-            runs=21,
-        )
-        report_ratio("yield why, 350 MB of sessions", why.median, "rg -l", ripgrep.median, 1)
+        search: list[Word] = [prefix("tools") / "bin/rg", "-lF", name]
+        for size, numbers, at_most in SIZES:
+            for number in numbers:
+                session = Session(computer, shop, age=timedelta(hours=number + 1))
+                for _ in range(TURNS):
+                    files = {path: dice.choice(texts) for path in dice.sample(names, WRITES)}
+                    session.work(" ".join(dice.choices(words, k=30)), files)
+            if numbers.start == 0:
+                search += (computer.home / ".claude/projects").rglob("*.jsonl")
+            computer.run("yield", "login", "--yes")
+            computer.run("yield", "daemon", "stop")
+            assert computer.result("yield", "why", name)["turns"]
+            why, ripgrep = compare(computer, ["yield", "why", name], search, runs=21)
+            job = f"`yield why` over {size}"
+            report_ratio(job, why.median, "`rg -l` over 350 MB", ripgrep.median, at_most)
 
 
 if __name__ == "__main__":
