@@ -304,7 +304,7 @@ void SessionBuilder::EndSession() {
   SetState(Session::ENDED);
 }
 
-void SessionBuilder::Count(capture::Response response) {
+void SessionBuilder::Count(const capture::Response& response) {
   capture::Response& kept = responses_[response.id()];
   const auto larger = [](int64_t a, int64_t b) { return std::min(std::max(a, b), kMaxTokens); };
   kept.set_id(response.id());

@@ -92,7 +92,7 @@ class SessionBuilder {
   void EndSession();
 
   // Fills in the time, and the model if that is empty. Of several with one id, the largest counts.
-  void Count(capture::Response response);
+  void Count(const capture::Response& response);
 
  private:
   void SupersedeTurn();

@@ -102,7 +102,7 @@ TEST(WorkerReader, MasksAKeyInTheVendorsMessage) {
 }
 
 TEST(WorkerReader, ReadsCursorsRefusals) {
-  const auto code = [](std::string errors) {
+  const auto code = [](const std::string& errors) {
     return Read({.surface = "cursor-cli", .errors = errors, .exit_code = 1}).failure().code();
   };
   EXPECT_EQ(code("Cannot use this model: x. Available models: auto"), "model_combo_unsupported");

@@ -170,7 +170,7 @@ void ReadUsage(JsonValue line, JsonValue message, SessionBuilder& session) {
   response.set_output_tokens(usage["output_tokens"].number());
   response.set_cache_write_tokens(usage["cache_creation_input_tokens"].number());
   response.set_cache_read_tokens(usage["cache_read_input_tokens"].number());
-  session.Count(std::move(response));
+  session.Count(response);
 }
 
 void ReadError(JsonValue line, const std::string& text, SessionBuilder& session) {

@@ -232,7 +232,7 @@ void CountUsage(uint64_t id, JsonValue usage, SessionBuilder& session) {
   response.set_input_tokens(tokens("input_tokens") - response.cache_read_tokens() -
                             response.cache_write_tokens());
   response.set_output_tokens(tokens("output_tokens"));
-  session.Count(std::move(response));
+  session.Count(response);
 }
 
 void ReadTokenCount(JsonValue event, bool replayed, SessionBuilder& session) {

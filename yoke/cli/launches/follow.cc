@@ -136,7 +136,7 @@ absl::StatusOr<api::Launch> FollowLaunch(Context& context, api::Launch launch,
   // A relay that was only just started is given time to say what it knows.
   const absl::Time benefit_of_doubt = absl::Now() + absl::Seconds(10);
   while (true) {
-    if (const absl::Status read = reading ? logs.CatchUp(launch) : absl::OkStatus(); !read.ok()) {
+    if (absl::Status read = reading ? logs.CatchUp(launch) : absl::OkStatus(); !read.ok()) {
       if (!options.log_is_optional) return read;
       context.err().Line(read.message(), Style::kWarning).Flush();
       reading = false;
