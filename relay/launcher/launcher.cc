@@ -191,7 +191,7 @@ absl::Status Launcher::EnsureSupervised(const std::string& id) const {
   ABSL_ASSIGN_OR_RETURN(launcher::Progress progress, runs_.ReadProgress(id));
   if (progress.finished()) return absl::OkStatus();
 
-  const absl::Status started = [&]() -> absl::Status {
+  absl::Status started = [&]() -> absl::Status {
     ABSL_ASSIGN_OR_RETURN(const launcher::Order order, runs_.ReadOrder(id));
     ABSL_ASSIGN_OR_RETURN(const Manifest* manifest, ManifestOf(order.job()));
     ABSL_ASSIGN_OR_RETURN(AgentProgram program, host_.find_agent(*manifest));
