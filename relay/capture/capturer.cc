@@ -356,7 +356,7 @@ absl::StatusOr<PassReport> Capturer::Capture(Discovery found, const PassOptions&
     return Pass(*state_, options, report).Run(found);
   };
   for (int attempts = 1;; ++attempts) {
-    const absl::Status status = attempt();
+    absl::Status status = attempt();
     if (status.ok()) return report;
     Invalidate();
     if (!absl::IsAborted(status) || attempts == kMaxAttempts) return status;

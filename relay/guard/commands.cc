@@ -140,7 +140,8 @@ absl::Status JudgeArguments(const Rule& rule, Words arguments, const GuardedFold
     } else if (!word.starts_with('-')) {
       operands.push_back(word);
     } else if (Matches(word, rule.text_options) && !after_separator) {
-      if (++i == arguments.size() || arguments[i].starts_with('-')) return Unknown(word);
+      ++i;
+      if (i == arguments.size() || arguments[i].starts_with('-')) return Unknown(word);
     } else if (!Matches(word, rule.options) || (after_separator && kind == Operands::kSearch)) {
       return Unknown(word);
     }

@@ -105,7 +105,8 @@ def test_seeded_faults_lose_and_double_nothing(server, postgres, new_computer, m
 
     def until_answered(*argv):
         """As a person would: again, unchanged, until the universe gives a verdict."""
-        away = ("server_unreachable", "store_unreachable", "store_busy", "no_eligible_relay")
+        away = ["server_unreachable", "store_unreachable", "store_busy", "no_eligible_relay"]
+        away += ["relay_not_answering", "relay_not_running", "relay_start_failed"]
 
         def attempt():
             reply = json.loads(computer.run("yoke", *argv, "--json", code=None).stdout)
