@@ -24,7 +24,7 @@ struct Operation {
     return {&Request::default_instance(), &Response::default_instance(),
             [run](const Message& in, Message& out) {
               absl::StatusOr<Response> result = run(static_cast<const Request&>(in));
-              if (result.ok()) static_cast<Response&>(out) = *std::move(result);
+              if (result.ok()) static_cast<Response&>(out) = std::move(*result);
               return result.status();
             }};
   }

@@ -110,7 +110,7 @@ class LauncherService : public Service {
     const std::shared_ptr<const Config> config = daemon_.config();
     const Transit transit{*client, connection, *config, launcher_};
     launcher::Parcel parcel;
-    const absl::Status status = job.has_pack()       ? PackWork(transit, job, parcel)
+    absl::Status status = job.has_pack()       ? PackWork(transit, job, parcel)
                                 : job.has_conclude() ? ConcludeRemoteRun(transit, job.conclude())
                                                      : ReceiveWork(transit, job);
     if (absl::IsUnavailable(status)) return status;

@@ -161,7 +161,7 @@ absl::StatusOr<bool> SharesSnapshot(Call& call, std::string_view snapshot_id) {
   for (const api::Handoff& handoff : holders) {
     if (handoff.giver_id() == call.caller().account_id) return true;
     if (handoff.snapshot_id() != snapshot_id || !MayReadContent(call, handoff)) continue;
-    const absl::Status visible = FindHandoff(call, handoff.id()).status();
+    absl::Status visible = FindHandoff(call, handoff.id()).status();
     if (visible.ok()) return true;
     if (!absl::IsNotFound(visible)) return visible;
   }
