@@ -70,12 +70,9 @@ def test_codex_needs_an_allow_rule_and_a_new_session(computer, model):
     def sandboxed(phrase):
         prompt = model.script(phrase, Shell(DOCTOR + " --json"), Say("Done."))
         argv = ["codex", "exec", "--json", "-c", "allow_login_shell=false", "-s", "workspace-write"]
-        events = map(json.loads, computer.run(*argv, prompt).stdout.splitlines())
-        *_, output = (
-            e["item"]["aggregated_output"]
-            for e in events
-            if "aggregated_output" in e.get("item", {})
-        )
+        computer.run(*argv, prompt)
+        # Codex prints no event for a sandboxed command that fails at once, so ask the model.
+        output = json.loads(model.saw(prompt)[-1].body["input"][-1]["output"][-1]["text"])["output"]
         print(output)
         return json.loads(output.splitlines()[-1])["result"]
 
