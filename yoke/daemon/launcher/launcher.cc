@@ -111,8 +111,8 @@ class LauncherService : public Service {
     const Transit transit{*client, connection, *config, launcher_};
     launcher::Parcel parcel;
     absl::Status status = job.has_pack()       ? PackWork(transit, job, parcel)
-                                : job.has_conclude() ? ConcludeRemoteRun(transit, job.conclude())
-                                                     : ReceiveWork(transit, job);
+                          : job.has_conclude() ? ConcludeRemoteRun(transit, job.conclude())
+                                               : ReceiveWork(transit, job);
     if (absl::IsUnavailable(status)) return status;
     if (job.has_start() && status.ok()) {
       return SendOne(connection, launcher_.Perform(job, connection));
